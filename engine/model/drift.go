@@ -1,0 +1,41 @@
+package model
+
+// DriftKind says what happened outside a reconcile.
+type DriftKind string
+
+const (
+	// Changed is a property or a keyed entry that differs from the baseline.
+	Changed DriftKind = "changed"
+	// Vanished is a resource that was deleted by hand. Its path is empty.
+	Vanished DriftKind = "deleted"
+	// Appeared is a resource that a patch created. Its path is empty.
+	Appeared DriftKind = "created"
+	// StaleCode is a value that was absorbed, where the code still has the old one.
+	StaleCode DriftKind = "stale"
+)
+
+// Decision is what a person chose to do about drift. The zero value is undecided.
+type Decision string
+
+const (
+	// Absorb keeps the live value and records it as intended.
+	Absorb Decision = "absorb"
+	// Revert restores the declared value, or the recorded one where none is declared.
+	Revert Decision = "revert"
+)
+
+// Drift is one out-of-band change.
+type Drift struct {
+	// ID is a short hash of address, path, baseline revision and live value, so it lapses when the value moves again.
+	ID       string
+	Address  Address
+	Kind     DriftKind
+	Path     Path
+	Recorded Value
+	Live     Value
+	// Patched is set when a patch made the change.
+	Patched  bool
+	Decision Decision
+	// InCode is set when the code already matches the cloud, which is an absorb.
+	InCode bool
+}

@@ -1,0 +1,72 @@
+package model
+
+// Forma is evaluated code: everything that a set of Pkl files declares. Its addresses are unique, every resource's
+// stack is in Stacks, and every reference names a stack.
+type Forma struct {
+	// Stacks is in order of name. A stack with no resources is declared empty.
+	Stacks    []Stack
+	Resources []*Resource
+	// Targets holds every declared target, used or not. Two files may give one label to different targets.
+	Targets  []*Target
+	Warnings []Warning
+}
+
+// Stack is a declared stack.
+type Stack struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+	// AutoReconcile lets the scheduled check put drift back without asking.
+	AutoReconcile bool `json:"autoReconcile,omitzero"`
+}
+
+// Target is a place where resources live. Within one stack a label always means the same target.
+type Target struct {
+	Label string `json:"label"`
+	// Plugin is the namespace of the types that the target serves, such as "AWS".
+	Plugin string `json:"plugin"`
+	Config Object `json:"config,omitempty"`
+}
+
+// Location is the part of a target's settings that says where it points, such as region and account.
+type Location map[string]string
+
+// SamePlace reports whether the locations agree on every setting that both have.
+func (l Location) SamePlace(other Location) bool {
+	for name, value := range l {
+		if theirs, ok := other[name]; ok && theirs != value {
+			return false
+		}
+	}
+	return true
+}
+
+// Resource is one declared resource.
+type Resource struct {
+	Address Address
+	Schema  *Schema
+	// Target is nil for a generator, which lives in state alone.
+	Target *Target
+	// Properties go by the names that the plugin uses, and may hold expressions.
+	Properties Object
+	Options    Options
+	// Alias is the resource's former address.
+	Alias Address
+	// Adopt is the native id of an existing resource to take over.
+	Adopt    string
+	Position Position
+}
+
+// Options are the settings of a resource that the engine reads and records, and no plugin sees.
+type Options struct {
+	Protect             bool      `json:"protect,omitzero"`
+	Ignore              []Path    `json:"ignore,omitempty"`
+	DependsOn           []Address `json:"dependsOn,omitempty"`
+	CreateBeforeDestroy bool      `json:"createBeforeDestroy,omitzero"`
+}
+
+// PasswordType is the generator that makes a password. Its properties are Length, Symbols (the punctuation that it
+// may use) and RotationKey, and its secret, volatile output is Value.
+const PasswordType = "Formae::Password"
+
+// IsGenerator reports whether the engine itself makes resources of this type.
+func IsGenerator(resourceType string) bool { return resourceType == PasswordType }

@@ -1,0 +1,120 @@
+package model
+
+import (
+	"maps"
+	"time"
+)
+
+// StackState is a stack's log, folded up to one position.
+type StackState struct {
+	Stack Stack
+	// Position is the number of the last entry, and zero for a stack that was never written.
+	Position uint64
+	Records  map[Address]*Record
+	Intents  map[Address]*Intent
+	Schemas  map[string]*Schema
+	Targets  map[string]*Target
+	// LastRun is the newest run, finished or not. Applied is the newest reconcile that succeeded.
+	LastRun *Run
+	Applied *Run
+	// LastCommit is the commit of the newest reconcile that had one, whatever its result.
+	LastCommit string
+}
+
+// NewStackState returns the state of a stack that was never written.
+func NewStackState(name string) *StackState {
+	return &StackState{
+		Stack:   Stack{Name: name},
+		Records: map[Address]*Record{},
+		Intents: map[Address]*Intent{},
+		Schemas: map[string]*Schema{},
+		Targets: map[string]*Target{},
+	}
+}
+
+// Clone returns a copy that can be folded further. Records and the like are immutable, so it shares them.
+func (s *StackState) Clone() *StackState {
+	clone := *s
+	clone.Records, clone.Intents = maps.Clone(s.Records), maps.Clone(s.Intents)
+	clone.Schemas, clone.Targets = maps.Clone(s.Schemas), maps.Clone(s.Targets)
+	return &clone
+}
+
+// Unfinished reports whether the last apply is still running, died or failed.
+func (s *StackState) Unfinished() bool {
+	return len(s.Intents) > 0 || s.LastRun != nil && s.LastRun.Result != Succeeded
+}
+
+// Event is one change to a stack's state. Exactly one field is set.
+type Event struct {
+	// Put stores a record and Drop removes one. Both close the address's intent.
+	Put  *Record `json:"put,omitzero"`
+	Drop Address `json:"drop,omitzero"`
+	// Intend opens an intent, and Abandon closes one that changed nothing.
+	Intend  *Intent `json:"intend,omitzero"`
+	Abandon Address `json:"abandon,omitzero"`
+
+	Schema *Schema `json:"schema,omitzero"`
+	Target *Target `json:"target,omitzero"`
+	Stack  *Stack  `json:"stack,omitzero"`
+	// Run is written when a run starts, and again with its result.
+	Run *Run `json:"run,omitzero"`
+}
+
+// Fold applies one event.
+func (s *StackState) Fold(event Event) {
+	switch {
+	case event.Put != nil:
+		s.Records[event.Put.Address] = event.Put
+		delete(s.Intents, event.Put.Address)
+	case !event.Drop.IsZero():
+		delete(s.Records, event.Drop)
+		delete(s.Intents, event.Drop)
+	case event.Intend != nil:
+		s.Intents[event.Intend.Record.Address] = event.Intend
+	case !event.Abandon.IsZero():
+		delete(s.Intents, event.Abandon)
+	case event.Schema != nil:
+		s.Schemas[event.Schema.Type] = event.Schema
+	case event.Target != nil:
+		s.Targets[event.Target.Label] = event.Target
+	case event.Stack != nil:
+		s.Stack = *event.Stack
+	case event.Run != nil:
+		s.foldRun(event.Run)
+	}
+}
+
+func (s *StackState) foldRun(run *Run) {
+	s.LastRun = run
+	if run.Mode != Reconcile {
+		return
+	}
+	if run.Origin.Commit != "" {
+		s.LastCommit = run.Origin.Commit
+	}
+	if run.Result == Succeeded {
+		s.Applied = run
+	}
+}
+
+// Origin says on whose behalf a run happens.
+type Origin struct {
+	Commit       string `json:"commit,omitzero"`
+	PullRequests []int  `json:"pullRequests,omitempty"`
+	// Actor is who merged, commanded or ran the command line.
+	Actor string `json:"actor,omitzero"`
+}
+
+// Run is one apply of one stack, as its history keeps it.
+type Run struct {
+	Mode     Mode      `json:"mode"`
+	Origin   Origin    `json:"origin,omitzero"`
+	Started  time.Time `json:"started"`
+	Finished time.Time `json:"finished,omitzero"`
+	// Planned counts the plan's changes. The entries that follow hold each of them.
+	Planned Counts `json:"planned,omitzero"`
+	// Result is empty until the run ends.
+	Result   Result    `json:"result,omitzero"`
+	Failures []Failure `json:"failures,omitempty"`
+}

@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// Source evaluates code. The engine calls it while it loads state, so that neither waits for the other.
+type Source func(ctx context.Context) (*model.Forma, error)
+
+// Evaluated returns the Source of a forma that is already at hand.
+func Evaluated(forma *model.Forma) Source {
+	return func(context.Context) (*model.Forma, error) { return forma, nil }
+}
+
+// Request says what to simulate.
+type Request struct {
+	Source Source
+	// Mode defaults to model.Reconcile.
+	Mode model.Mode
+	// Force reverts all drift that is otherwise undecided: the hard reconcile.
+	Force bool
+	// AffectedOnly leaves out the stacks that nothing has changed since their baseline, and reads nothing for them.
+	// Without it every declared stack is simulated.
+	AffectedOnly bool
+	// Base, when set, makes this the simulation of a pull request into the branch that Base evaluates. Only the
+	// stacks that Source declares differently, and their dependents, are simulated. Targets are contacted only as
+	// Base or state defines them, and neither secrets nor the keeper are touched. If Base does not evaluate, state
+	// stands in for it, so that a pull request can repair a broken branch. Such a simulation cannot be applied.
+	Base Source
+}
+
+// ApplyOptions says how to apply a simulation.
+type ApplyOptions struct {
+	// Stacks is the result of Plan.Applicable: the stacks that a person has approved.
+	Stacks []string
+	Origin model.Origin
+	// Progress, when set, is called as each change starts and ends, one call at a time.
+	Progress func(model.Progress)
+}

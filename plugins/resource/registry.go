@@ -1,0 +1,29 @@
+package resource
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Registry holds the plugins that the operator has turned on, by namespace.
+type Registry map[string]Plugin
+
+// NewRegistry returns the registry of the given plugins.
+func NewRegistry(plugins ...Plugin) Registry {
+	registry := Registry{}
+	for _, plugin := range plugins {
+		registry[plugin.Namespace()] = plugin
+	}
+	return registry
+}
+
+// Find returns the plugin of a namespace.
+func (r Registry) Find(namespace string) (Plugin, error) {
+	if plugin, ok := r[namespace]; ok {
+		return plugin, nil
+	}
+	available := strings.Join(slices.Sorted(maps.Keys(r)), ", ")
+	return nil, fmt.Errorf("no plugin serves %q types; the plugins here are: %s", namespace, available)
+}
