@@ -1,0 +1,73 @@
+package rig
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+)
+
+var (
+	checkout = sync.OnceValues(findCheckout)
+	built    = sync.OnceValues(build)
+)
+
+// Binary returns the path of trueup: TRUEUP_TEST_BINARY if that is set, and
+// otherwise a build of this checkout, made once per process.
+func Binary() (string, error) {
+	if path := os.Getenv("TRUEUP_TEST_BINARY"); path != "" {
+		return filepath.Abs(path)
+	}
+	return built()
+}
+
+// Pkl returns the path of pkl: PKL_EXEC if that is set, and otherwise the one
+// that `make build` leaves in the checkout.
+func Pkl() (string, error) {
+	if path := os.Getenv("PKL_EXEC"); path != "" {
+		return path, nil
+	}
+	root, err := checkout()
+	return filepath.Join(root, "bin", "pkl"), err
+}
+
+func findCheckout() (string, error) {
+	out, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		return "", fmt.Errorf("finding the checkout: %w", err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// build writes to the same place every time, because Go skips the slow link
+// when the file there is up to date.
+func build() (string, error) {
+	root, err := checkout()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(root, "bin", "test")
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return "", err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if err := lock.Lock(); err != nil {
+		return "", fmt.Errorf("waiting for another build: %w", err)
+	}
+	defer func() { _ = lock.Unlock() }()
+
+	path := filepath.Join(dir, "trueup")
+	cmd := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./cmd/trueup")
+	cmd.Dir = root
+	// On one file system the result arrives by a rename, so other test processes never start half a file.
+	cmd.Env = append(os.Environ(), "GOTMPDIR="+dir)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building trueup: %w\n%s", err, out)
+	}
+	return path, nil
+}
