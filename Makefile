@@ -1,0 +1,33 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+# Where bin/pkl comes from: apple, npm, or auto (Apple's release, then npm if that cannot be reached).
+PKL_SOURCE ?= auto
+
+# Keeps every cloud SDK away from real accounts and from metadata services.
+NO_CLOUD := env -u AWS_PROFILE -u AWS_DEFAULT_PROFILE -u AWS_SESSION_TOKEN -u GOOGLE_APPLICATION_CREDENTIALS \
+	AWS_ACCESS_KEY_ID=dummy AWS_SECRET_ACCESS_KEY=dummy-secret AWS_REGION=us-east-1 \
+	AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null \
+	AWS_ENDPOINT_URL=http://127.0.0.1:1 AWS_EC2_METADATA_DISABLED=true \
+	GCE_METADATA_HOST=127.0.0.1:1 STORAGE_EMULATOR_HOST=127.0.0.1:1 \
+	AZURE_STORAGE_ACCOUNT=dummy AZURE_STORAGE_KEY=ZHVtbXk= AZURE_TOKEN_CREDENTIALS=EnvironmentCredential \
+	AZURE_STORAGE_DOMAIN=127.0.0.1:1 AZURE_STORAGE_PROTOCOL=http AZURE_STORAGE_IS_LOCAL_EMULATOR=true
+
+.PHONY: build test demo lint help
+
+build: bin/pkl ## Build bin/trueup and fetch bin/pkl
+	CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o bin/trueup ./cmd/trueup
+
+test: bin/pkl ## Run every test with the race detector
+	@$(NO_CLOUD) PKL_EXEC="$$PWD/bin/pkl" go test -race ./...
+
+demo: build ## Take a pull request from simulation to merge, against a stand-in GitHub
+	@$(NO_CLOUD) go run ./test/demo
+
+lint: ## Run golangci-lint (v2), which also checks the directions of imports
+	golangci-lint run ./...
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' Makefile
+
+bin/pkl:
+	go run ./scripts/getpkl -source "$(PKL_SOURCE)" $@
