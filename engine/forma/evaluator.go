@@ -1,0 +1,147 @@
+// Package forma turns Pkl files into a model.Forma. It holds the base package, @formae, and an evaluator that
+// confines Pkl to the project's files, with bounded time and memory.
+package forma
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// Options configure an Evaluator. The zero value is usable.
+type Options struct {
+	// Pkl is the pkl program. Without it FindPkl looks for one.
+	Pkl string
+	// Packages holds the plugins' embedded packages by name: "local" is imported as @local.
+	Packages map[string]fs.FS
+	// Timeout and MaxMemory, in bytes, bound each call of Evaluate.
+	Timeout   time.Duration
+	MaxMemory int64
+}
+
+// Evaluator evaluates formae. Each evaluation has a pkl process of its own, so any number can run at once and none
+// can harm another.
+type Evaluator struct {
+	options Options
+	// open ends with Close. The mutex keeps an evaluation from starting after that.
+	open    context.Context
+	shut    context.CancelFunc
+	mutex   sync.Mutex
+	running sync.WaitGroup
+}
+
+var (
+	errClosed   = errors.New("the evaluator is closed")
+	errTimeout  = errors.New("out of time")
+	errTooLarge = errors.New("too large")
+)
+
+// NewEvaluator returns an Evaluator. It starts nothing yet.
+func NewEvaluator(options Options) *Evaluator {
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	options.MaxMemory = cmp.Or(options.MaxMemory, defaultMemory)
+	open, shut := context.WithCancel(context.Background())
+	return &Evaluator{options: options, open: open, shut: shut}
+}
+
+// Close ends the evaluations that are running, and waits for them.
+func (e *Evaluator) Close() error {
+	e.mutex.Lock()
+	e.shut()
+	e.mutex.Unlock()
+	e.running.Wait()
+	return nil
+}
+
+func (e *Evaluator) admit() bool {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.open.Err() != nil {
+		return false
+	}
+	e.running.Add(1)
+	return true
+}
+
+// Evaluate returns what the files declare together. They are slash-separated paths in the project. Faults in them come
+// back as model.Problems.
+func (e *Evaluator) Evaluate(ctx context.Context, project fs.FS, files []string) (*model.Forma, error) {
+	if !e.admit() {
+		return nil, errClosed
+	}
+	defer e.running.Done()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	files, err := checkFiles(project, files)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
+		return &model.Forma{}, nil
+	}
+	options := e.options
+	if options.Pkl == "" {
+		if options.Pkl, err = FindPkl(); err != nil {
+			return nil, err
+		}
+	}
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(e.open, func() { cancel(errClosed) })()
+	defer time.AfterFunc(options.Timeout, func() { cancel(errTimeout) }).Stop()
+
+	run := &evaluation{tree: newTree(project, options.Packages, files)}
+	if run.session, err = openSession(ctx, options, run.tree); err != nil {
+		return nil, e.explainLimit(err, "")
+	}
+	defer e.running.Go(run.session.close)
+	forma, err := run.forma(ctx)
+	return forma, e.explainLimit(err, run.current)
+}
+
+// checkFiles returns the files in order and once each, or says which of them cannot be read.
+func checkFiles(project fs.FS, files []string) ([]string, error) {
+	var problems model.Problems
+	clean := make([]string, len(files))
+	for i, name := range files {
+		clean[i] = path.Clean(name)
+		_, err := readSource(project, clean[i])
+		if path.IsAbs(name) {
+			err = fmt.Errorf("%s leads outside the project", name)
+		}
+		if err != nil {
+			problems = append(problems, model.Problem{Position: model.Position{File: name}, Message: err.Error()})
+		}
+	}
+	slices.Sort(clean)
+	return slices.Compact(clean), problems.Err()
+}
+
+// explainLimit turns a spent limit into a problem of the file that was being evaluated.
+func (e *Evaluator) explainLimit(err error, file string) error {
+	problem := model.Problem{
+		Position: model.Position{File: file},
+		Advice:   "Look for a loop or a recursion that never ends, or one that makes far more than was meant.",
+	}
+	switch {
+	case errors.Is(err, errTimeout):
+		problem.Message = fmt.Sprintf("the evaluation did not finish within its time limit of %s", e.options.Timeout)
+	case errors.Is(err, errOutOfMemory):
+		problem.Message = fmt.Sprintf("the evaluation needs more than its memory limit of %d MiB", e.options.MaxMemory>>20)
+	case errors.Is(err, errTooLarge):
+		problem.Message = fmt.Sprintf("the declarations pass the limit of %d resources or %d MiB", maxResources, maxResultSize>>20)
+	default:
+		return err
+	}
+	return model.Problems{problem}
+}
