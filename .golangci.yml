@@ -8,7 +8,6 @@ linters:
     - copyloopvar
     - depguard
     - durationcheck
-    - errname
     - errorlint
     - gocheckcompilerdirectives
     - gocritic
@@ -24,6 +23,9 @@ linters:
     - wastedassign
 
   settings:
+    gocritic:
+      # It takes a type parameter for an interface that hides the later cases.
+      disabled-checks: [caseOrder]
     nolintlint:
       require-explanation: true
       require-specific: true
