@@ -29,6 +29,8 @@ type Request struct {
 	// Base or state defines them, and neither secrets nor the keeper are touched. If Base does not evaluate, state
 	// stands in for it, so that a pull request can repair a broken branch. Such a simulation cannot be applied.
 	Base Source
+
+	destroy bool
 }
 
 // ApplyOptions says how to apply a simulation.

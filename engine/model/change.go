@@ -101,11 +101,29 @@ type Counts struct {
 
 // Count counts changes by action.
 func Count(changes []*Change) Counts {
-	by := map[Action]int{}
+	var counts Counts
 	for _, change := range changes {
-		by[change.Action]++
+		counts.Add(change.Action)
 	}
-	return Counts{by[Create], by[Update], by[Replace], by[Delete], by[Adopt], by[Rename]}
+	return counts
+}
+
+// Add counts one more change.
+func (c *Counts) Add(action Action) {
+	switch action {
+	case Create:
+		c.Create++
+	case Update:
+		c.Update++
+	case Replace:
+		c.Replace++
+	case Delete:
+		c.Delete++
+	case Adopt:
+		c.Adopt++
+	case Rename:
+		c.Rename++
+	}
 }
 
 // Total returns the number of changes.

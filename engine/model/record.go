@@ -22,6 +22,8 @@ type Record struct {
 	Former Address `json:"former,omitzero"`
 	// Incomplete marks a create that failed after the cloud had assigned an id.
 	Incomplete bool `json:"incomplete,omitzero"`
+	// Leftover marks the old half of a create-first replacement, which waits for its deletion. Former is its successor.
+	Leftover bool `json:"leftover,omitzero"`
 	// Patch is what patches have done since the baseline.
 	Patch *Patch `json:"patch,omitzero"`
 	// Absorbed lists the values that were absorbed here and may not have reached every copy of the code.

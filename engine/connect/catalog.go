@@ -1,0 +1,31 @@
+package connect
+
+import (
+	"errors"
+
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/plugins/resource"
+)
+
+// Catalog answers the planner's questions to the plugins, none of which needs a connection.
+type Catalog struct{ Plugins resource.Registry }
+
+// Locate checks a target's settings and says where they point.
+func (c Catalog) Locate(target *model.Target) (model.Location, error) {
+	plugin, err := c.Plugins.Find(target.Plugin)
+	if err != nil {
+		return nil, err
+	}
+	if !model.IsPlain(target.Config) {
+		return nil, errors.New("its settings cannot hold a reference or a secret")
+	}
+	return plugin.Locate(target.Config)
+}
+
+// Preview returns what the plugin can tell of a resource before it exists, which may be nothing.
+func (c Catalog) Preview(resourceType string, desired model.Object) (model.Object, error) {
+	if previewer, ok := c.Plugins[model.Namespace(resourceType)].(resource.Previewer); ok {
+		return previewer.Preview(resourceType, desired)
+	}
+	return model.Object{}, nil
+}

@@ -1,0 +1,120 @@
+package connect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/plugins/resource"
+)
+
+// Conn is a checked resource.Client.
+type Conn struct {
+	client resource.Client
+	slots  chan struct{}
+}
+
+func newConn(client resource.Client) *Conn {
+	return &Conn{client: client, slots: make(chan struct{}, max(client.Parallelism(), 1))}
+}
+
+// Parallelism is the number of calls that the target takes at once.
+func (c *Conn) Parallelism() int { return cap(c.slots) }
+
+// Reserve waits for room for one call, and returns the function that gives it back. A mutation holds its room from
+// before its intent is written, so that no more intents are open than calls are running.
+func (c *Conn) Reserve(ctx context.Context) (release func(), err error) {
+	select {
+	case c.slots <- struct{}{}:
+		if ctx.Err() == nil {
+			return func() { <-c.slots }, nil
+		}
+		<-c.slots
+	case <-ctx.Done():
+	}
+	return nil, context.Cause(ctx)
+}
+
+// Read returns a live resource, or nil if it surely does not exist. A generator lives in its record alone.
+func (c *Conn) Read(ctx context.Context, schema *model.Schema, nativeID string, record *model.Record) (*resource.Result, error) {
+	if model.IsGenerator(schema.Type) && record != nil {
+		if record.Patch != nil {
+			return &resource.Result{NativeID: nativeID, Properties: record.Patch.Observed}, nil
+		}
+		return &resource.Result{NativeID: nativeID, Properties: record.Observed}, nil
+	}
+	result, err := Retry(ctx, func() (*resource.Result, error) {
+		return checked(c.client.Read(ctx, &resource.ReadRequest{Schema: schema, NativeID: nativeID}))
+	})
+	if resource.CodeOf(err) == resource.NotFound {
+		return nil, nil
+	}
+	return result, err
+}
+
+// Create calls the plugin once. A result beside an error holds the id of a resource that was left behind.
+func (c *Conn) Create(ctx context.Context, request *resource.CreateRequest) (*resource.Result, error) {
+	return checked(c.client.Create(ctx, request))
+}
+
+// Update calls the plugin once.
+func (c *Conn) Update(ctx context.Context, request *resource.UpdateRequest) (*resource.Result, error) {
+	return checked(c.client.Update(ctx, request))
+}
+
+// Delete calls the plugin once. A resource that is already gone counts as deleted.
+func (c *Conn) Delete(ctx context.Context, request *resource.DeleteRequest) error {
+	if err := c.client.Delete(ctx, request); resource.CodeOf(err) != resource.NotFound {
+		return err
+	}
+	return nil
+}
+
+// Resume settles an interrupted call.
+func (c *Conn) Resume(ctx context.Context, request *resource.ResumeRequest) (*resource.Result, error) {
+	return Retry(ctx, func() (*resource.Result, error) { return checked(c.client.Resume(ctx, request)) })
+}
+
+// checked refuses an answer that state could not hold, or that would pass for a deleted resource.
+func checked(result *resource.Result, err error) (*resource.Result, error) {
+	switch {
+	case err != nil:
+		return result, err
+	case result == nil || result.NativeID == "" || result.Properties == nil:
+		return nil, errors.New("the plugin answered without an id or without properties")
+	case !model.IsPlain(result.Properties) || model.Contains(result.Properties, isBrokenText):
+		return nil, fmt.Errorf("the plugin's answer for %q holds a value that is not JSON", result.NativeID)
+	}
+	return result, nil
+}
+
+func isBrokenText(leaf model.Value) bool {
+	text, ok := leaf.(model.String)
+	return ok && !utf8.ValidString(string(text))
+}
+
+// transientPatience is how long a target may keep saying "not now". It covers the usual delay before a new role or
+// key is known everywhere.
+const transientPatience = 3 * time.Minute
+
+// Retry repeats an attempt, with growing pauses, for as long as it fails as resource.Transient.
+func Retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
+	result, err := attempt()
+	pauses := backoff.ExponentialBackOff{
+		InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 15 * time.Second,
+	}
+	for start := time.Now(); resource.CodeOf(err) == resource.Transient && time.Since(start) < transientPatience; {
+		select {
+		case <-ctx.Done():
+			return result, err
+		case <-time.After(pauses.NextBackOff()):
+			result, err = attempt()
+		}
+	}
+	return result, err
+}

@@ -1,0 +1,85 @@
+// Package connect stands between the engine and the plugins. It opens each target once, bounds the calls in flight,
+// and checks every answer, so that plugins stay thin.
+package connect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/trueup-iac/trueup/engine/diff"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/plugins/resource"
+)
+
+// Pool holds the connections of one run. It is safe for concurrent use.
+type Pool struct {
+	plugins resource.Registry
+	access  resource.Access
+
+	mu sync.Mutex
+	// byTarget spares hashing the settings on every call. Targets with equal settings share one connection, and
+	// so one rate limit.
+	byTarget   map[*model.Target]func() (*Conn, error)
+	bySettings map[string]func() (*Conn, error)
+	opened     []*Conn
+}
+
+// NewPool returns a pool that has opened nothing yet.
+func NewPool(plugins resource.Registry, access resource.Access) *Pool {
+	return &Pool{
+		plugins: plugins, access: access,
+		byTarget: map[*model.Target]func() (*Conn, error){}, bySettings: map[string]func() (*Conn, error){},
+	}
+}
+
+// Get returns the connection to a target, or to the engine's own generators for a nil target.
+func (p *Pool) Get(ctx context.Context, target *model.Target) (*Conn, error) {
+	p.mu.Lock()
+	open := p.byTarget[target]
+	if open == nil {
+		var settings string
+		if target != nil {
+			settings = diff.Hash(target.Plugin, model.Display(target.Config))
+		}
+		if p.bySettings[settings] == nil {
+			p.bySettings[settings] = sync.OnceValues(func() (*Conn, error) { return p.open(ctx, target) })
+		}
+		open = p.bySettings[settings]
+		p.byTarget[target] = open
+	}
+	p.mu.Unlock()
+	return open()
+}
+
+func (p *Pool) open(ctx context.Context, target *model.Target) (*Conn, error) {
+	if target == nil {
+		return newConn(generators{}), nil
+	}
+	plugin, err := p.plugins.Find(target.Plugin)
+	if err != nil {
+		return nil, fmt.Errorf("target %q: %w", target.Label, err)
+	}
+	client, err := plugin.Open(ctx, target.Config, p.access)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to target %q: %w", target.Label, err)
+	}
+	conn := newConn(client)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.opened = append(p.opened, conn)
+	return conn, nil
+}
+
+// Close ends every connection.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var failures []error
+	for _, conn := range p.opened {
+		failures = append(failures, conn.client.Close())
+	}
+	p.opened = nil
+	return errors.Join(failures...)
+}

@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/trueup-iac/trueup/engine/diff"
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// decideAdoption takes over an existing resource. Adoption sends nothing and the next simulation has to be empty,
+// so the declaration must already be true.
+func (d *Draft) decideAdoption(u *Unit) {
+	u.action = model.Adopt
+	switch {
+	case d.Mode == model.PatchMode:
+		d.refuse(u, "Reconcile the stack instead.", "a patch cannot adopt a resource")
+		return
+	case !u.read:
+		return
+	case u.actual == nil:
+		d.refuse(u, "Check the id and the target, or take `adopt` out to create the resource.",
+			"there is no resource %q to adopt", u.Resource.Adopt)
+		return
+	}
+	at := u.Schema.Root()
+	u.current = diff.WithWriteOnly(at, u.actual, u.declared)
+	u.outputs = u.current
+
+	declared, current := d.comparable(u.declared, u.current)
+	desired := diff.Copy(diff.Merge(at, model.Reconcile, diff.Sides{Declared: declared, Actual: current}), current, u.Resource.Options.Ignore)
+	var differing []string
+	for _, change := range diff.Compare(at, current, desired) {
+		differing = append(differing, change.Path.String())
+	}
+	if len(differing) > 0 {
+		d.refuse(u, "Adoption changes nothing. Declare the resource as it is, and change it afterwards.",
+			"the resource to adopt differs from its declaration in %s", strings.Join(differing, ", "))
+	}
+}
+
+// comparable lets declared secrets be compared with live ones: by value where the run has both, and otherwise not.
+func (d *Draft) comparable(declared, live model.Object) (model.Object, model.Object) {
+	if d.Vault.Keyring != nil {
+		revealed, err := d.Vault.Reveal(model.List{declared, live})
+		if pair, ok := revealed.(model.List); ok && err == nil {
+			return asObject(pair[0]), asObject(pair[1])
+		}
+	}
+	blank := func(model.Secret) model.Value { return model.Secret{} }
+	return model.RewriteIn(declared, blank), model.RewriteIn(live, blank)
+}
+
+func asObject(value model.Value) model.Object {
+	object, _ := value.(model.Object)
+	return object
+}

@@ -1,0 +1,104 @@
+// Package plan works out what to do from the code, the state and fresh reads. It does no I/O.
+//
+// Prepare does the part that needs no cloud: it ties declarations to records and orders them. Build then takes
+// whatever has been read. A resource that was not read is taken to be at its baseline, which is how the stacks that
+// a commit affects are found without contacting any target.
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/engine/vault"
+)
+
+// Catalog is what planning needs of the plugins. Neither method does I/O.
+type Catalog interface {
+	Locate(target *model.Target) (model.Location, error)
+	Preview(resourceType string, desired model.Object) (model.Object, error)
+}
+
+// Input is everything that a plan depends on, short of reads.
+type Input struct {
+	Forma   *model.Forma
+	States  map[string]*model.StackState
+	Mode    model.Mode
+	Catalog Catalog
+	Vault   vault.Vault
+	// Force reverts undecided drift, and retries creates whose outcome is unknown.
+	Force bool
+	// Destroy says that the forma's stacks are empty because a person asked to destroy them.
+	Destroy bool
+}
+
+// Draft is a forma tied to its state.
+type Draft struct {
+	Input
+	// units is in order of address, and order has each declared unit after those it uses.
+	units []*Unit
+	order []*Unit
+	// byAddress finds a unit by its address in the code, and byRecord by one that it has or had in state.
+	byAddress map[model.Address]*Unit
+	byRecord  map[model.Address]*Unit
+	byStack   map[string][]*Unit
+	// stacks holds the stacks that take part: those declared, and those that a rename takes a resource from.
+	stacks   map[string]model.Stack
+	declared map[string]bool
+	places   map[*model.Target]place
+	problems model.Problems
+}
+
+// Prepare ties a forma to its state. Its error is model.Problems.
+func Prepare(input Input) (*Draft, error) {
+	d := &Draft{
+		Input:     input,
+		byAddress: make(map[model.Address]*Unit, len(input.Forma.Resources)),
+		byRecord:  make(map[model.Address]*Unit, len(input.Forma.Resources)),
+		byStack:   map[string][]*Unit{},
+		stacks:    map[string]model.Stack{},
+		declared:  map[string]bool{},
+		places:    map[*model.Target]place{},
+	}
+	for _, stack := range input.Forma.Stacks {
+		d.stacks[stack.Name], d.declared[stack.Name] = stack, true
+	}
+	// Each phase relies on the ones before it, so the first with problems is the last.
+	for _, phase := range []func(){d.match, d.placeUnits, d.link, d.sort, d.linkParents, d.sort} {
+		if phase(); len(d.problems) > 0 {
+			return nil, d.problems.Err()
+		}
+	}
+	return d, nil
+}
+
+// Stacks returns the names of the stacks that take part, in order.
+func (d *Draft) Stacks() []string { return slices.Sorted(maps.Keys(d.stacks)) }
+
+// State returns a stack's state, which is empty for a stack that was never written.
+func (d *Draft) State(stack string) *model.StackState {
+	if state, ok := d.States[stack]; ok {
+		return state
+	}
+	return model.NewStackState(stack)
+}
+
+// Readable returns the units of a stack that have something to read: those recorded, and those to adopt.
+func (d *Draft) Readable(stack string) []*Unit {
+	var units []*Unit
+	for _, u := range d.byStack[stack] {
+		if u.managed && u.NativeID() != "" {
+			units = append(units, u)
+		}
+	}
+	return units
+}
+
+func (d *Draft) refuse(u *Unit, advice, format string, args ...any) {
+	problem := model.Problem{Address: u.Address, Message: fmt.Sprintf(format, args...), Advice: advice}
+	if u.Resource != nil {
+		problem.Position = u.Resource.Position
+	}
+	d.problems = append(d.problems, problem)
+}

@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trueup-iac/trueup/engine/diff"
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// guard refuses what a unit's verdict must not be allowed to do.
+func (d *Draft) guard(u *Unit) {
+	if u.Resource != nil && u.pending() {
+		d.guardKeys(u)
+		d.guardIgnored(u)
+		d.guardLiteralParent(u)
+	}
+	if u.action == model.Create && u.intent != nil && u.intent.Unknown && !d.Force {
+		d.refuse(u, "If it exists, set `adopt` to its id. If it does not, apply with --force to create it.",
+			"an earlier create was interrupted, and the provider cannot tell whether it made the resource")
+	}
+	if !u.action.Destructive() {
+		return
+	}
+	verb := string(u.action) + "d"
+	switch {
+	case d.Mode == model.PatchMode:
+		d.refuse(u, "A patch never destroys anything. Reconcile the stack instead.", "it would have to be replaced%s", because(u.cause))
+	case u.record.Options.Protect && !u.record.Leftover:
+		d.refuse(u, "Apply `protect = false` on its own first.", "it is protected, and would be %s%s", verb, because(u.cause))
+	case u.Resource != nil && u.Resource.Options.Protect:
+		d.refuse(u, "Take `protect` out, or undo the change.", "it is protected, and would be %s%s", verb, because(u.cause))
+	}
+	for _, user := range u.usedBy {
+		switch {
+		case d.Mode == model.PatchMode:
+		case !user.managed:
+			d.refuse(u, "Take that use out first, or name that stack's file too.", "it would be %s, but %s still uses it", verb, user.Address)
+		case user.desired != nil && !user.action.Destructive() && livesIn(user, user.desired, u, u.actual):
+			d.refuse(u, "Remove that resource too, or make it refer to its parent.", "it would be %s, but %s still lives in it", verb, user.Address)
+		}
+	}
+}
+
+func because(cause model.Cause) string {
+	switch {
+	case !cause.Via.IsZero():
+		return " along with " + cause.Via.String()
+	case len(cause.Paths) > 0:
+		return " to change " + joinPaths(cause.Paths)
+	case cause.Reason == model.TargetChanged:
+		return " to change its target"
+	}
+	return ""
+}
+
+func joinPaths(paths []model.Path) string {
+	texts := make([]string, len(paths))
+	for i, path := range paths {
+		texts[i] = path.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (d *Draft) guardKeys(u *Unit) {
+	for _, fault := range diff.KeyFaults(u.Schema.Root(), u.declared) {
+		if fault.Repeated {
+			d.refuse(u, "Keep one entry for each key.", "duplicate key: %s is declared more than once", fault.Path)
+		} else {
+			d.refuse(u, "Give each entry a key that is not secret.", "%s has no usable key", fault.Path)
+		}
+	}
+}
+
+func (d *Draft) guardIgnored(u *Unit) {
+	at := u.Schema.Root()
+	for _, path := range u.Resource.Options.Ignore {
+		for length := 1; length < len(path); length++ {
+			holder, step := at.At(path[:length]), path[length]
+			_, isList := path[:length].Get(u.declared).(model.List)
+			byKey, byPosition := holder.Collection == model.EntitySet, holder.Collection == model.Array
+			if holder.IsDocument() || step.IsField() && isList || step.Key != nil && !byKey || step.Position > 0 && !byPosition {
+				d.refuse(u, "Ignore all of "+path[:length].String()+" instead.", "`ignore` cannot reach %s: only keyed and ordered entries have a path", path)
+			}
+		}
+		hidden := at.Along(path, diff.WriteOnly) || diff.Hinted(at.At(path), path.Get(u.declared), diff.WriteOnly)
+		if u.action == model.Update && hidden && path.Get(u.declared) != nil && !at.Along(path, diff.CreateOnly) {
+			d.refuse(u, "Take it out of `ignore` and declare its present value, or make the update where that value is owned.",
+				"the update would have to send %s again, which is ignored and cannot be read back", path)
+		}
+	}
+}
+
+// guardLiteralParent refuses to make a child under a spelled-out key that its parent is about to lose.
+func (d *Draft) guardLiteralParent(u *Unit) {
+	for _, parent := range u.parents {
+		if !parent.fresh() || refersTo(u.code, parent) {
+			continue
+		}
+		if slices.ContainsFunc(u.Schema.ListParams, func(param model.ListParam) bool {
+			return !model.Equal(parent.output(param.ParentProperty), linkValue(param, u.declared))
+		}) {
+			d.refuse(u, "Refer to the parent with `res` instead.", "it spells out the id of %s, which is about to get a new one", parent.Address)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// identity is a native id at a place. Two resources cannot hold one at the same time.
+type identity struct{ place, resourceType, id string }
+
+func (u *Unit) heldIdentity() identity { return identity{u.homePlace, u.Address.Type, u.NativeID()} }
+
+// claimedIdentity returns the identity that a resource will have once it is made, if that can be told beforehand.
+func (u *Unit) claimedIdentity() (identity, bool) {
+	parts := make([]string, len(u.Schema.Identifier))
+	for i, property := range u.Schema.Identifier {
+		text, known := model.ScalarText(u.output(property))
+		if !known {
+			return identity{}, false
+		}
+		parts[i] = text
+	}
+	return identity{u.place, u.Address.Type, strings.Join(parts, "|")}, len(parts) > 0 && u.Resource.Target != nil
+}
+
+// guardIdentities makes sure that no resource is managed twice, and that none is deleted under one address while it
+// stays under another, as after a move between stacks that was cut short.
+func (d *Draft) guardIdentities() {
+	holders := make(map[identity]*Unit, len(d.units))
+	for _, u := range d.units {
+		stays := u.Stored != nil && !u.forget && u.action != model.Create && (!u.action.Destructive() || u.createFirst)
+		if stays && u.Stored.Target != "" {
+			holders[u.heldIdentity()] = u
+		}
+	}
+	leaving := map[identity]*Unit{}
+	for _, u := range d.units {
+		if u.action == model.Delete && holders[u.heldIdentity()] != nil {
+			u.action, u.forget, u.drift = "", true, nil
+		} else if u.action.Destructive() {
+			leaving[u.heldIdentity()] = u
+		}
+	}
+	for _, u := range d.units {
+		if u.action == model.Adopt {
+			if holder := cmp.Or(holders[u.heldIdentity()], leaving[u.heldIdentity()]); holder != nil {
+				d.refuse(u, "To give a managed resource another address, use `alias`.", "%q is already managed as %s", u.NativeID(), holder.Address)
+			}
+			holders[u.heldIdentity()] = u
+		} else if u.fresh() {
+			d.guardClaim(u, holders)
+		}
+	}
+}
+
+func (d *Draft) guardClaim(u *Unit, holders map[identity]*Unit) {
+	claimed, known := u.claimedIdentity()
+	switch holder := holders[claimed]; {
+	case !known:
+	case holder == u:
+		d.refuse(u, "Give the replacement another name, or take `createBeforeDestroy` out here and on its dependents.",
+			"its replacement cannot be made first, since both would be %q", claimed.id)
+	case holder != nil:
+		d.refuse(u, "Give one of them another name.", "it and %s would both be %q", holder.Address, claimed.id)
+	default:
+		holders[claimed] = u
+	}
+}

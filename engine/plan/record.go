@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"github.com/trueup-iac/trueup/engine/diff"
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// nextRecord returns the record that a successful write leads to. observed is the live resource before the write,
+// and nil for a create.
+func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
+	next := model.Record{NativeID: u.NativeID()}
+	if u.record != nil {
+		next = *u.record
+	}
+	next.Address, next.Target, next.Incomplete = u.Address, u.targetLabel(), false
+	if u.renamed() {
+		next.Former = u.Stored.Address
+	}
+	if p.Mode == model.Reconcile || next.Revision == 0 {
+		next.Uses = make([]model.Address, len(u.uses))
+		for i, used := range u.uses {
+			next.Uses[i] = used.Address
+		}
+	}
+	if p.Mode == model.PatchMode {
+		next.Patch = &model.Patch{Sent: u.declared}
+		if observed != nil {
+			// Hand-made changes stay out of this layer too, so that they are never taken for a patch's work.
+			next.Patch.Observed = diff.Without(u.Schema.Root(), u.sides.Observed, diff.WriteOnly)
+			next.Patch.Sent = diff.Merge(u.Schema.Root(), model.PatchMode, diff.Sides{Declared: u.declared, Actual: u.sides.Previous})
+		}
+		return &next
+	}
+	next.Declared, next.Bindings, next.Options = u.code, u.bindings, u.Resource.Options
+	next.Observed, next.Patch = observed, nil
+	next.Revision++
+	return &next
+}
+
+// Rerecord returns the record of a unit that is adopted, or that changes in state alone.
+func (p *Plan) Rerecord(u *Unit) (*model.Record, error) {
+	if !u.read {
+		// Nothing was compared, so the baseline stays and its drift is still there to decide.
+		next := *u.Stored
+		next.Options = u.Resource.Options
+		return &next, nil
+	}
+	if err := p.redeclare(u); err != nil {
+		return nil, err
+	}
+	return p.nextRecord(u, u.actual), nil
+}
+
+// Moved returns a renamed unit's record at its new address.
+func (u *Unit) Moved() *model.Record {
+	moved := *u.Stored
+	moved.Address, moved.Former = u.Address, u.Stored.Address
+	if !u.relocated {
+		moved.Target = u.targetLabel()
+	}
+	return &moved
+}
+
+// Current returns the record of the unit's existing resource, as it stands after any Move step.
+func (u *Unit) Current() *model.Record {
+	if u.renamed() {
+		return u.Moved()
+	}
+	return u.Stored
+}
+
+// CreatesFirst reports whether the unit's old resource outlives the making of its new one.
+func (u *Unit) CreatesFirst() bool { return u.createFirst }
+
+// Leftover returns a record at an address that no code declares, so that any later plan deletes its resource.
+func Leftover(record *model.Record) *model.Record {
+	leftover := *record
+	leftover.Leftover, leftover.Former = true, record.Address
+	leftover.Address.Label += "~old-" + diff.Hash(record.NativeID)[:6]
+	return &leftover
+}
+
+// topObserved returns the observation of the record's top layer.
+func topObserved(record *model.Record) model.Object {
+	if record.Patch != nil {
+		return record.Patch.Observed
+	}
+	return record.Observed
+}
+
+// withObserved returns the record with the observation of its top layer replaced.
+func withObserved(record *model.Record, nativeID string, observed model.Object) *model.Record {
+	next := *record
+	next.NativeID = nativeID
+	if record.Patch != nil {
+		next.Patch = &model.Patch{Sent: record.Patch.Sent, Observed: observed}
+	} else {
+		next.Observed = observed
+	}
+	return &next
+}

@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"github.com/trueup-iac/trueup/engine/diff"
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// Review returns the fingerprint of what Show gives for a stack.
+func (p *Plan) Review(stack string) model.Review {
+	review := model.Review{Stack: stack}
+	shown := p.stackPlans[stack]
+	if shown == nil {
+		return review
+	}
+	for _, change := range shown.Changes {
+		for _, option := range change.Options {
+			review.Operations = append(review.Operations, model.Operation{
+				Address: change.Address, Subject: "option " + option.Path.String(),
+				Before: diff.Fingerprint(untyped, option.Before), After: diff.Fingerprint(untyped, option.After),
+			})
+		}
+		if u := p.byAddress[change.Address]; u != nil {
+			review.Operations = append(review.Operations, u.operations()...)
+		}
+	}
+	for _, drift := range shown.Drift {
+		if drift.Decision != "" {
+			review.Operations = append(review.Operations, model.Operation{
+				Address: drift.Address, Subject: string(drift.Decision) + " " + drift.Path.String(), After: drift.ID,
+			})
+		}
+	}
+	return review
+}
+
+// operations splits a replacement into its deletion and its create, and counts the repair of a failed create as
+// that create, so that whatever is left of an approved plan after a failure is still approved.
+func (u *Unit) operations() []model.Operation {
+	var operations []model.Operation
+	if u.renamed() {
+		operations = append(operations, model.Operation{Address: u.Address, Subject: "rename", Before: u.Stored.Address.String()})
+	}
+	if u.action.Destructive() {
+		deletion := model.Operation{Address: u.Address, Subject: "delete", Before: diff.Hash(u.NativeID()), After: "replaced"}
+		if u.record.Leftover {
+			deletion.Address = u.record.Former
+		} else if u.action == model.Delete {
+			deletion.After = "removed"
+		}
+		operations = append(operations, deletion)
+	}
+	at := u.Schema.Root()
+	switch {
+	case u.action == model.Adopt:
+		operations = append(operations, model.Operation{Address: u.Address, Subject: "adopt", After: u.whole(u.code, u.NativeID())})
+	case u.fresh() || u.action == model.Update && u.record.Incomplete:
+		operations = append(operations, model.Operation{
+			Address: u.Address, Subject: "create", After: u.whole(u.declared, ""),
+			Source: u.whole(u.code, ""), Open: model.Holds[model.Unknown](u.declared),
+		})
+	case u.action == model.Update:
+		sources := map[string]string{}
+		for _, change := range u.changes {
+			here, top := at.At(change.Path), change.Path[0].Field
+			operation := model.Operation{Address: u.Address, Subject: change.Path.String(), After: diff.Fingerprint(here, change.After)}
+			// What a write-only value was before is only ever a belief, which an interrupted update takes away.
+			if !at.Along(change.Path, diff.WriteOnly) {
+				operation.Before = diff.Fingerprint(here, change.Before)
+			}
+			if sources[top] == "" {
+				sources[top] = diff.Fingerprint(at.Field(top), u.code[top])
+			}
+			operation.Source, operation.Open = sources[top], model.Holds[model.Unknown](change.After)
+			operations = append(operations, operation)
+		}
+	}
+	return operations
+}
+
+// whole hashes a whole declaration with the place that it goes to and the options that it starts with.
+func (u *Unit) whole(properties model.Object, nativeID string) string {
+	options := model.Object{"protect": model.Bool(u.Resource.Options.Protect), "ignore": pathTexts(u.Resource.Options.Ignore)}
+	return diff.Hash(u.place, nativeID, diff.Fingerprint(u.Schema.Root(), properties), diff.Fingerprint(untyped, options))
+}

@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"github.com/trueup-iac/trueup/engine/diff"
+	"github.com/trueup-iac/trueup/engine/model"
+)
+
+// Settle returns the events that close an intent whose call was interrupted or failed. old is the address's record,
+// if it has one, and read is what the cloud now holds under nativeID, or nil.
+func (d *Draft) Settle(schema *model.Schema, old *model.Record, intent *model.Intent, nativeID string, read model.Object) []model.Event {
+	address := intent.Record.Address
+	var fresh model.Object
+	if read != nil {
+		desired := model.RewriteIn(intent.Desired, func(secret model.Secret) model.Value { return d.Vault.Open(secret) })
+		fresh = d.observe(schema, read, desired, topObserved(intent.Record))
+	}
+	if intent.Action == model.Create {
+		if read == nil {
+			return []model.Event{{Abandon: address}}
+		}
+		made := withObserved(intent.Record, nativeID, fresh)
+		if old != nil && (old.NativeID != nativeID || old.Target != made.Target) {
+			return []model.Event{{Put: Leftover(old)}, {Put: made}}
+		}
+		return []model.Event{{Put: made}}
+	}
+	switch settled := d.settled(schema, old, intent, fresh); settled {
+	case nil:
+		return []model.Event{{Drop: address}}
+	case old:
+		return []model.Event{{Abandon: address}}
+	default:
+		return []model.Event{{Put: settled}}
+	}
+}
+
+// settled returns a record as it stands once an update or a delete is accounted for, or nil if its resource is gone.
+// Only what the cloud shows to be our own write joins the baseline. Anything else stays drift.
+func (d *Draft) settled(schema *model.Schema, old *model.Record, intent *model.Intent, fresh model.Object) *model.Record {
+	switch {
+	case intent.Action == model.Delete && fresh == nil:
+		return nil
+	case intent.Action != model.Update || fresh == nil:
+		return old
+	}
+	at, before := schema.Root(), topObserved(intent.Record)
+	var landed, unlanded, unprovable []model.Path
+	for _, path := range intent.Paths {
+		sent := path.Get(intent.Desired)
+		hidden := at.Along(path, diff.WriteOnly)
+		if hidden || diff.Hinted(at.At(path), sent, diff.WriteOnly) {
+			unprovable = append(unprovable, path)
+		}
+		if !hidden && d.shows(at, path, intent.Desired, before, fresh) {
+			landed = append(landed, path)
+		} else {
+			unlanded = append(unlanded, path)
+		}
+	}
+	if len(landed)+len(unprovable) == 0 {
+		return old
+	}
+	was := d.latest(schema, old)
+	if intent.Record.Patch == nil {
+		was = d.baseline(schema, old)
+	}
+	settled := withObserved(intent.Record, old.NativeID, diff.Copy(diff.Advance(at, before, fresh, landed), was.observed, unlanded))
+	if len(unlanded)+len(unprovable) == 0 {
+		return settled
+	}
+	// A write-only value is now either the old or the new one, so it is forgotten, and the next plan sends it.
+	sent := diff.Copy(d.latest(schema, intent.Record).sent, was.sent, unlanded)
+	for _, path := range unprovable {
+		if value := path.Get(sent); value != nil {
+			sent = path.Set(sent, withoutWriteOnly(at, path, sent))
+		}
+	}
+	if settled.Patch != nil {
+		settled.Patch.Sent = sent
+	} else {
+		settled.Declared, settled.Bindings, settled.Options, settled.Incomplete = sent, nil, old.Options, old.Incomplete
+		settled.Uses = append(settled.Uses[:len(settled.Uses):len(settled.Uses)], old.Uses...)
+	}
+	return settled
+}
+
+func withoutWriteOnly(at model.Cursor, path model.Path, properties model.Object) model.Value {
+	return path.Get(diff.Without(at, properties, diff.WriteOnly))
+}
+
+// shows reports whether the fresh read holds what an update wrote at a path.
+func (d *Draft) shows(at model.Cursor, path model.Path, desired, before, fresh model.Object) bool {
+	here := at.At(path)
+	if path.Get(desired) == nil {
+		// What is removed is gone, or back at a default that only differs from what was there.
+		return path.Get(fresh) == nil || !diff.Same(here, path.Get(before), path.Get(fresh))
+	}
+	if d.Vault.Keyring == nil && model.Holds[model.Secret](path.Get(desired)) {
+		return false
+	}
+	sent, live := d.comparable(diff.Without(at, desired, diff.WriteOnly), fresh)
+	return diff.Satisfies(here, path.Get(sent), path.Get(live))
+}

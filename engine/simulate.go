@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/trueup-iac/trueup/engine/connect"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/engine/plan"
+	"github.com/trueup-iac/trueup/plugins/resource"
+)
+
+// Simulation is a plan that can be shown, reviewed, and applied once.
+type Simulation struct {
+	*model.Plan
+
+	built   *plan.Plan
+	request Request
+}
+
+// Review returns the fingerprint of one stack's part.
+func (s *Simulation) Review(stack string) model.Review { return s.built.Review(stack) }
+
+// Simulate works out what an apply would do, from fresh reads. It changes nothing, in any cloud or in state.
+// Faults in the user's code are returned as model.Problems.
+func (e *Engine) Simulate(ctx context.Context, request Request) (*Simulation, error) {
+	request.Mode = cmp.Or(request.Mode, model.Reconcile)
+	w, err := e.gather(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return e.simulate(ctx, request, w)
+}
+
+// SimulateDestroy works out the deletion of every resource in the given stacks.
+func (e *Engine) SimulateDestroy(ctx context.Context, stacks []string) (*Simulation, error) {
+	empty := &model.Forma{}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(stacks))) {
+		empty.Stacks = append(empty.Stacks, model.Stack{Name: name})
+	}
+	request := Request{Source: Evaluated(empty), Mode: model.Reconcile, destroy: true}
+	w, err := e.gather(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if err := recorded(w.contents, stacks); err != nil {
+		return nil, err
+	}
+	return e.simulate(ctx, request, w)
+}
+
+func (e *Engine) simulate(ctx context.Context, request Request, w world) (*Simulation, error) {
+	draft, err := plan.Prepare(plan.Input{
+		Forma: w.forma, States: w.contents.Stacks, Mode: request.Mode, Force: request.Force, Destroy: request.destroy,
+		Catalog: connect.Catalog{Plugins: e.config.Plugins}, Vault: w.vault,
+	})
+	if err != nil {
+		return nil, err
+	}
+	pool := connect.NewPool(e.config.Plugins, resource.ReadAccess)
+	defer func() { _ = pool.Close() }() // Nothing was written, so there is nothing to lose.
+	reads := newReader(draft, pool, request, w)
+
+	// What a read brings to light can reach into more stacks, so the scope grows until it holds still.
+	scope, grow := scopeOf(request, w, draft)
+	var built *plan.Plan
+	for size := -1; size != len(scope); scope = union(scope, grow(built, scope)) {
+		size = len(scope)
+		if err := reads.read(ctx, scope); err != nil {
+			return nil, err
+		}
+		built = draft.Build(reads.live)
+	}
+	if err := built.Problems(scope); err != nil {
+		return nil, err
+	}
+
+	shown := built.Show(scope)
+	for _, stack := range shown.Stacks {
+		stack.Offline = reads.offline(stack.Name)
+	}
+	warnOfAbandoned(shown, built, request, w)
+	if w.contents.Unmarked {
+		shown.NoStateAt = e.config.Store.URL()
+	}
+	request.Source = Evaluated(w.forma)
+	return &Simulation{Plan: shown, built: built, request: request}, nil
+}
+
+// scopeOf returns the stacks to read first, and the rule that adds to them.
+func scopeOf(request Request, w world, draft *plan.Draft) ([]string, func(*plan.Plan, []string) []string) {
+	switch {
+	case w.base != nil:
+		return draft.Edited(w.base), (*plan.Plan).WithDependents
+	case request.AffectedOnly || request.Base != nil:
+		return nil, func(built *plan.Plan, _ []string) []string { return built.Affected() }
+	}
+	return draft.Stacks(), func(*plan.Plan, []string) []string { return nil }
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// warnOfAbandoned names the stacks that are left alone. A pull request answers only for those that it stops
+// declaring, and lists them, so that it is not taken for one that changes nothing.
+func warnOfAbandoned(shown *model.Plan, built *plan.Plan, request Request, w world) {
+	for _, warning := range built.Abandoned() {
+		if request.Base == nil {
+			shown.Warnings = append(shown.Warnings, warning)
+		} else if w.base != nil && slices.ContainsFunc(w.base.Stacks, func(s model.Stack) bool { return s.Name == warning.Stack }) {
+			shown.Warnings = append(shown.Warnings, warning)
+			if shown.Stack(warning.Stack) == nil {
+				shown.Stacks = append(shown.Stacks, &model.StackPlan{Name: warning.Stack})
+			}
+		}
+	}
+	slices.SortFunc(shown.Stacks, func(a, b *model.StackPlan) int { return cmp.Compare(a.Name, b.Name) })
+}
