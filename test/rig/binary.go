@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,6 +52,9 @@ func build() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := dependOnSources(root); err != nil {
+		return "", err
+	}
 	dir := filepath.Join(root, "bin", "test")
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return "", err
@@ -70,4 +74,15 @@ func build() (string, error) {
 		return "", fmt.Errorf("building trueup: %w\n%s", err, out)
 	}
 	return path, nil
+}
+
+// dependOnSources lists every folder of the checkout. `go test` notes what a test
+// opens, and would otherwise repeat a cached pass after the product had changed.
+func dependOnSources(root string) error {
+	return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		if (path == ".git" || path == "bin") && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return err
+	})
 }
