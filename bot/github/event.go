@@ -1,0 +1,80 @@
+package github
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// EventKind says what an event gives reason to look at.
+type EventKind int
+
+const (
+	// Ignored is an event that concerns no flow.
+	Ignored EventKind = iota
+	// PullChanged is a pull request that was opened, pushed to or retargeted.
+	PullChanged
+	// PullClosed is a pull request that was closed, merged or not.
+	PullClosed
+	// BranchPushed is a push to the default branch.
+	BranchPushed
+	// Commented is a new comment.
+	Commented
+	// RerunAsked is a press of "Re-run" on the bot's check.
+	RerunAsked
+)
+
+// Event is the little that the bot takes from a webhook. Nothing in it is trusted: it says only where to look.
+type Event struct {
+	Kind EventKind
+	// Repository is owner/name, in lower case.
+	Repository string
+	// Pull is zero unless the event is about one pull request.
+	Pull int
+	// Comment is the text of a new comment.
+	Comment string
+}
+
+// ParseEvent reads a payload. The name is that of the X-GitHub-Event header.
+func ParseEvent(name string, payload []byte) (Event, error) {
+	var raw struct {
+		Action     string          `json:"action"`
+		Number     int             `json:"number"`
+		Ref        string          `json:"ref"`
+		Comment    gh.IssueComment `json:"comment"`
+		CheckRun   gh.CheckRun     `json:"check_run"`
+		Repository struct {
+			FullName      string `json:"full_name"`
+			DefaultBranch string `json:"default_branch"`
+		} `json:"repository"`
+	}
+	if !slices.Contains([]string{"pull_request", "push", "issue_comment", "check_run"}, name) {
+		return Event{}, nil
+	}
+	if err := json.Unmarshal(payload, &raw); err != nil {
+		return Event{}, fmt.Errorf("reading the %s event, whose content type must be application/json: %w", name, err)
+	}
+	event := Event{Repository: strings.ToLower(raw.Repository.FullName)}
+	switch name + "." + raw.Action {
+	case "pull_request.opened", "pull_request.reopened", "pull_request.synchronize", "pull_request.edited",
+		"pull_request.ready_for_review":
+		event.Kind, event.Pull = PullChanged, raw.Number
+	case "pull_request.closed":
+		event.Kind, event.Pull = PullClosed, raw.Number
+	case "push.":
+		if raw.Ref == "refs/heads/"+raw.Repository.DefaultBranch {
+			event.Kind = BranchPushed
+		}
+	case "issue_comment.created":
+		event.Kind, event.Comment = Commented, raw.Comment.GetBody()
+	case "check_run.rerequested":
+		if pull, err := strconv.Atoi(raw.CheckRun.GetExternalID()); err == nil && raw.CheckRun.GetName() == CheckName {
+			event.Kind, event.Pull = RerunAsked, pull
+		}
+	}
+	return event, nil
+}

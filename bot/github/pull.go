@@ -1,0 +1,65 @@
+package github
+
+import (
+	"context"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// Pull is a pull request.
+type Pull struct {
+	Number int
+	Open   bool
+	// Head is a commit, and Base a branch.
+	Head string
+	Base string
+	// Fork is set when the head is in another repository, or in one that was deleted.
+	Fork bool
+	// MergedAt and MergeCommit are zero until it is merged. MergeCommit is the merge commit, the squashed commit or
+	// the tip of the rebased ones.
+	MergedAt    time.Time
+	MergeCommit string
+	// MergedBy is missing from lists.
+	MergedBy string
+}
+
+func newPull(raw *gh.PullRequest) Pull {
+	pull := Pull{
+		Number: raw.GetNumber(), Open: raw.GetState() == "open",
+		Head: raw.GetHead().GetSHA(), Base: raw.GetBase().GetRef(),
+		Fork:     raw.GetHead().GetRepo().GetID() != raw.GetBase().GetRepo().GetID(),
+		MergedAt: raw.GetMergedAt().Time, MergedBy: raw.GetMergedBy().GetLogin(),
+	}
+	if !pull.MergedAt.IsZero() {
+		pull.MergeCommit = raw.GetMergeCommitSHA()
+	}
+	return pull
+}
+
+// Pull reads one pull request.
+func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
+	raw, _, err := c.rest.PullRequests.Get(ctx, c.owner, c.name, number)
+	return newPull(raw), during("reading the pull request", err)
+}
+
+// OpenPulls lists the open pull requests.
+func (c *Client) OpenPulls(ctx context.Context) ([]Pull, error) {
+	return c.pulls(ctx, gh.PullRequestListOptions{State: "open"}, nil)
+}
+
+// ClosedPulls lists the closed pull requests into a branch that were touched at or after a time.
+func (c *Client) ClosedPulls(ctx context.Context, base string, since time.Time) ([]Pull, error) {
+	return c.pulls(ctx, gh.PullRequestListOptions{State: "closed", Base: base, Sort: "updated", Direction: "desc"},
+		func(raw *gh.PullRequest) bool { return !raw.GetUpdatedAt().Before(since) })
+}
+
+func (c *Client) pulls(
+	ctx context.Context, options gh.PullRequestListOptions, wanted func(*gh.PullRequest) bool,
+) ([]Pull, error) {
+	pulls, err := pages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		options.ListOptions = page
+		return c.rest.PullRequests.List(ctx, c.owner, c.name, &options)
+	}, newPull, wanted)
+	return pulls, during("listing pull requests", err)
+}
