@@ -1,0 +1,42 @@
+package main
+
+import (
+	"io/fs"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/trueup-iac/trueup/engine/forma"
+	"github.com/trueup-iac/trueup/plugins/local"
+	"github.com/trueup-iac/trueup/plugins/resource"
+)
+
+// settings holds the flags that every command shares.
+type settings struct {
+	state  string
+	keeper string
+	// localRoot is empty unless it was given: the command line then takes the working folder, and the bot has no
+	// local plugin.
+	localRoot   string
+	evalTimeout time.Duration
+}
+
+func (s *settings) register(flags *pflag.FlagSet) {
+	flags.StringVar(&s.state, "state", ".trueup/state", "where state lives: a folder, or a file, s3, gs or azblob `URL`")
+	flags.StringVar(&s.keeper, "keeper", "", "`URL` of the key that seals secrets in state")
+	flags.StringVar(&s.localRoot, "local-root", "", "the `folder` that the local plugin is confined to")
+	flags.DurationVar(&s.evalTimeout, "eval-timeout", time.Minute, "how long Pkl may take to evaluate the code")
+}
+
+// newEvaluator returns an evaluator that knows the embedded plugins' Pkl packages.
+func (s *settings) newEvaluator() *forma.Evaluator {
+	return forma.NewEvaluator(forma.Options{Packages: map[string]fs.FS{"local": local.Package()}, Timeout: s.evalTimeout})
+}
+
+// newPlugins returns the embedded plugins. With no root, the local plugin is off.
+func newPlugins(localRoot string) resource.Registry {
+	if localRoot == "" {
+		return resource.NewRegistry()
+	}
+	return resource.NewRegistry(local.New(localRoot))
+}
