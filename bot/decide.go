@@ -1,0 +1,146 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/state"
+	"github.com/trueup-iac/trueup/templates"
+)
+
+// decision divides the pending stacks.
+type decision struct {
+	approved []string
+	held     []templates.Hold
+}
+
+// decide takes the new merges and orders into the ledger, and says which stacks they allow to be applied.
+func (p *pass) decide(ctx context.Context) (decision, error) {
+	plan := p.simulated.Plan
+	p.reviews = map[string]model.Review{}
+	pending := slices.DeleteFunc(slices.Clone(plan.Stacks), func(s *model.StackPlan) bool { return !s.Pending && !s.Blocked })
+	for _, stack := range pending {
+		p.reviews[stack.Name] = p.simulated.Review(stack.Name)
+		p.stack(stack.Name).admit(p.Arrivals, p.reviews[stack.Name])
+	}
+	if err := p.retireStacks(ctx); err != nil {
+		return decision{}, err
+	}
+	for _, stack := range pending {
+		p.attribute(stack.Name)
+	}
+	p.Arrivals, p.Direct, p.Broken = nil, false, false
+	for _, given := range p.orders {
+		if err := p.obey(given); err != nil {
+			return decision{}, err
+		}
+	}
+
+	holds := map[string]templates.Hold{}
+	for _, stack := range pending {
+		hold, err := p.holdOn(ctx, stack)
+		if err != nil {
+			return decision{}, err
+		}
+		holds[stack.Name] = hold
+	}
+	decided := decision{approved: plan.Applicable(func(s *model.StackPlan) bool { return holds[s.Name].Reason == "" })}
+	for _, stack := range pending {
+		if hold := holds[stack.Name]; !slices.Contains(decided.approved, stack.Name) {
+			hold.Reason = cmp.Or(hold.Reason, templates.NeedsHeldStack)
+			decided.held = append(decided.held, hold)
+		}
+	}
+	return decided, nil
+}
+
+// retireStacks drops the stacks that have nothing left to do, and their approvals with them. One whose apply ended
+// just before a kill stays to be reported, from its history.
+func (p *pass) retireStacks(ctx context.Context) error {
+	load := sync.OnceValues(func() (*state.Contents, error) { return p.Store.Load(ctx) })
+	for _, name := range slices.Sorted(maps.Keys(p.Stacks)) {
+		stack := p.Stacks[name]
+		if _, pending := p.reviews[name]; pending {
+			continue
+		}
+		if stack.Applying != "" {
+			contents, err := load()
+			if err != nil {
+				return err
+			}
+			if past := contents.Stacks[name]; past != nil && past.Applied != nil && past.Applied.Origin.Commit == stack.Applying {
+				run := past.Applied
+				p.outcomes.Stacks = append(p.outcomes.Stacks, &model.StackOutcome{
+					Name: name, Result: run.Result, Done: run.Planned, Took: run.Finished.Sub(run.Started),
+				})
+				continue
+			}
+		}
+		delete(p.Stacks, name)
+	}
+	return nil
+}
+
+// attribute finds a thread for operations that no merge owns up to and no report has shown.
+func (p *pass) attribute(name string) {
+	stack, plan := p.Stacks[name], p.reviews[name]
+	if stack.isOwed() || len(model.Unreviewed(plan, stack.Reviews)) == 0 ||
+		slices.ContainsFunc(stack.Threads, func(t *thread) bool { return t.Shown != nil && t.Shown.covers(plan) }) {
+		return
+	}
+	switch {
+	case p.Direct:
+		stack.Unseen = templates.DirectPush
+		stack.owe(statusThread)
+	case len(p.Arrivals) > 0:
+		stack.Unseen = templates.PlanDiffers
+		stack.join(p.Arrivals[len(p.Arrivals)-1])
+	}
+}
+
+// holdOn says why a stack may not be applied. With no reason, it may.
+func (p *pass) holdOn(ctx context.Context, plan *model.StackPlan) (templates.Hold, error) {
+	stack, hold := p.Stacks[plan.Name], templates.Hold{Stack: plan.Name}
+	if plan.Blocked {
+		hold.Reason = templates.UndecidedDrift
+		return hold, nil
+	}
+	danger, err := p.dangerIn(ctx, plan)
+	if err != nil {
+		return hold, err
+	}
+	// No review speaks of a danger. Only an /apply that answers the warning lifts it.
+	if danger != "" && (stack.Confirmed == nil || stack.Confirmed.Reason != danger) {
+		hold.Reason = danger
+		return hold, nil
+	}
+	approvals := stack.Reviews
+	if stack.Confirmed != nil {
+		approvals = append([]model.Review{stack.Confirmed.Review}, approvals...)
+	}
+	if unreviewed := model.Unreviewed(p.reviews[plan.Name], approvals); len(unreviewed) > 0 {
+		hold.Reason = stack.Unseen
+		if !stack.Failed {
+			hold.Unreviewed = unreviewed
+		}
+	}
+	return hold, nil
+}
+
+// dangerIn finds what could make even a reviewed plan wrong.
+func (p *pass) dangerIn(ctx context.Context, plan *model.StackPlan) (templates.HoldReason, error) {
+	if p.simulated.NoStateAt != "" {
+		return templates.NoState, nil
+	}
+	if plan.LastCommit == "" {
+		return "", nil
+	}
+	if descends, err := p.Mirror.Contains(ctx, p.Commit, plan.LastCommit); descends || err != nil {
+		return "", err
+	}
+	return templates.HistoryRewritten, nil
+}

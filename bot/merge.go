@@ -1,0 +1,174 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/trueup-iac/trueup/engine"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/state"
+)
+
+// pass is one look at the default branch. Until it saves the ledger it has changed nothing, and can be dropped.
+type pass struct {
+	*Repository
+	ledger
+	branch string
+	// arrived and orders are what is new since the last pass.
+	arrived []arrival
+	orders  []order
+
+	simulated *engine.Simulation
+	// reviews holds the fingerprint of each pending stack's plan.
+	reviews map[string]model.Review
+	// outcomes holds what became of the stacks that were applied.
+	outcomes model.Outcome
+}
+
+// lookAtBranch applies what people approved of the default branch's head, and holds the rest. It only ever looks at
+// the head, so the order in which merges are announced cannot matter.
+func (r *Repository) lookAtBranch(ctx context.Context, task Task, branch string) ([]Task, error) {
+	p := &pass{Repository: r, branch: branch}
+	var err error
+	if p.ledger, err = ledgerNote.get(ctx, r.Store); err != nil {
+		return nil, err
+	}
+	var next []Task
+	if p.Check != nil {
+		// The last pass ended before it had posted its reports.
+		if err := p.deliver(ctx); err != nil {
+			return nil, err
+		}
+		next = []Task{{Flow: Sweep}}
+	}
+	if err := p.survey(ctx); err != nil {
+		return nil, err
+	}
+	news := len(p.arrived) > 0 || len(p.orders) > 0 || task.Force
+	if p.Settled && !news {
+		return next, nil
+	}
+	retrying := p.Broken && !news
+	again, err := p.run(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case again:
+		return []Task{{Flow: Merge, Force: task.Force}}, nil
+	case !p.Settled && (retrying || !p.Broken):
+		// A sweep would come straight back here. The next periodic one is soon enough.
+		return next, nil
+	}
+	// The sweep looks at the head again, and at the pull requests whose stacks have changed.
+	return []Task{{Flow: Sweep}}, nil
+}
+
+// survey finds what is new.
+func (p *pass) survey(ctx context.Context) (err error) {
+	// Orders come first, so that the head is at least as new as any of them.
+	if p.orders, err = p.readOrders(ctx); err != nil {
+		return err
+	}
+	fetched := time.Now()
+	head, err := p.Mirror.FetchBranch(ctx, p.branch)
+	if err != nil {
+		return err
+	}
+	if p.arrived, err = p.collect(ctx, &p.ledger, p.branch, head, fetched); err != nil {
+		return err
+	}
+	if head != p.Commit {
+		p.Commit, p.Settled, p.Broken, p.Direct = head, false, false, true
+	}
+	p.Direct = p.Direct && !slices.ContainsFunc(p.arrived, func(a arrival) bool { return a.Commit == head })
+	p.Arrivals = append(p.Arrivals, p.arrived...)
+	return nil
+}
+
+// run simulates, applies and reports. It says to look again when the head or state moved under it.
+func (p *pass) run(ctx context.Context) (again bool, err error) {
+	var fault error
+	p.simulated, fault = p.Engine.Simulate(ctx, engine.Request{Source: p.source(p.Commit), AffectedOnly: true})
+	// This also ends a pass that was interrupted, whose fault is not the commit's.
+	if head, err := p.Mirror.FetchBranch(ctx, p.branch); err != nil || head != p.Commit {
+		return true, err
+	}
+	if fault != nil {
+		return false, p.reportFault(ctx, fault)
+	}
+	decided, err := p.decide(ctx)
+	if err != nil {
+		return false, err
+	}
+	if len(decided.approved) > 0 {
+		if again, err := p.apply(ctx, decided.approved); again || err != nil {
+			return again, err
+		}
+	}
+	return false, p.reportPlan(ctx, decided.held)
+}
+
+func (p *pass) apply(ctx context.Context, names []string) (again bool, err error) {
+	origin := model.Origin{Commit: p.Commit}
+	for _, name := range names {
+		stack := p.Stacks[name]
+		stack.Applying = p.Commit
+		origin.PullRequests = append(origin.PullRequests, stack.Origin.PullRequests...)
+		origin.Actor = cmp.Or(stack.Origin.Actor, origin.Actor)
+	}
+	slices.Sort(origin.PullRequests)
+	origin.PullRequests = slices.Compact(origin.PullRequests)
+	// With the approvals stored, an apply that is killed resumes by itself.
+	p.Settled = false
+	if err := p.save(ctx); err != nil {
+		return false, err
+	}
+	p.Log.Info("applying", "commit", p.Commit, "stacks", names)
+	outcome, err := p.Engine.Apply(ctx, p.simulated, engine.ApplyOptions{Stacks: names, Origin: origin})
+	held, isHeld := errors.AsType[*state.HeldError](err)
+	switch {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case isHeld:
+		p.Log.Info("waiting for another apply", "stack", held.Stack)
+		return true, p.Store.AwaitFree(ctx, held.Stack)
+	case errors.Is(err, engine.ErrStale):
+		return true, nil
+	case err != nil:
+		outcome = refusal(names, err)
+	}
+	p.outcomes.Stacks, p.outcomes.Warnings = append(p.outcomes.Stacks, outcome.Stacks...), outcome.Warnings
+	return false, nil
+}
+
+// refusal is the outcome of an apply that the engine would not start, or could not record.
+func refusal(names []string, cause error) *model.Outcome {
+	outcome := &model.Outcome{}
+	for _, name := range names {
+		outcome.Stacks = append(outcome.Stacks,
+			&model.StackOutcome{Name: name, Result: model.Failed, Failures: []model.Failure{{Message: cause.Error()}}})
+	}
+	return outcome
+}
+
+// save stores the ledger, and then drops the notes that it has taken in.
+func (p *pass) save(ctx context.Context) error {
+	if err := ledgerNote.put(ctx, p.Store, p.ledger); err != nil {
+		return err
+	}
+	for _, given := range p.orders {
+		if err := orders.delete(ctx, p.Store, given.Comment); err != nil {
+			return err
+		}
+	}
+	for _, arrived := range p.arrived {
+		if err := reviews.delete(ctx, p.Store, arrived.Pull); err != nil {
+			return err
+		}
+	}
+	p.orders, p.arrived = nil, nil
+	return nil
+}

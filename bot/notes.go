@@ -1,0 +1,79 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/trueup-iac/trueup/state"
+)
+
+// The flows keep their memory, and talk to each other, in notes beside the stacks. Each note has one flow that
+// writes it, so none needs a lock.
+const (
+	// The pull-request flow writes these, by the pull request's number.
+	simulations shelf[int, simulation] = "simulations"
+	reviews     shelf[int, review]     = "reviews"
+
+	// The commands flow writes these. A request is the id of a pull request's latest /simulate.
+	requests     shelf[int, int64]   = "requests"
+	orders       shelf[int64, order] = "orders"
+	readComments note[window]        = "comments"
+
+	// The merge flow writes these.
+	ledgerNote    note[ledger]    = "ledger"
+	revisionsNote note[revisions] = "revisions"
+)
+
+const notesFolder = "bot"
+
+// note is one stored value. Until it is put, it is the zero value.
+type note[T any] string
+
+func (n note[T]) get(ctx context.Context, store *state.Store) (T, error) {
+	value, _, err := state.GetNote[T](ctx, store, notesFolder, string(n))
+	return value, err
+}
+
+func (n note[T]) put(ctx context.Context, store *state.Store, value T) error {
+	return state.PutNote(ctx, store, value, notesFolder, string(n))
+}
+
+// shelf is a note for each number.
+type shelf[N int | int64, T any] string
+
+func (s shelf[N, T]) key(number N) []string {
+	return []string{notesFolder, string(s), fmt.Sprint(number)}
+}
+
+func (s shelf[N, T]) get(ctx context.Context, store *state.Store, number N) (T, error) {
+	value, _, err := state.GetNote[T](ctx, store, s.key(number)...)
+	return value, err
+}
+
+func (s shelf[N, T]) put(ctx context.Context, store *state.Store, number N, value T) error {
+	return state.PutNote(ctx, store, value, s.key(number)...)
+}
+
+func (s shelf[N, T]) delete(ctx context.Context, store *state.Store, number N) error {
+	return store.DeleteNote(ctx, s.key(number)...)
+}
+
+// list returns the numbers that have a note, lowest first.
+func (s shelf[N, T]) list(ctx context.Context, store *state.Store) ([]N, error) {
+	names, err := store.ListNotes(ctx, notesFolder, string(s))
+	if err != nil {
+		return nil, err
+	}
+	numbers := make([]N, len(names))
+	for i, name := range names {
+		number, err := strconv.ParseInt(name, 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("listing the %s: %w", s, err)
+		}
+		numbers[i] = N(number)
+	}
+	slices.Sort(numbers)
+	return numbers, nil
+}

@@ -1,0 +1,167 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/trueup-iac/trueup/bot/github"
+	"github.com/trueup-iac/trueup/engine"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/templates"
+)
+
+// lookAtPull brings a pull request's comment and check up to date.
+func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) ([]Task, error) {
+	pull, err := r.GitHub.Pull(ctx, task.Pull)
+	if err != nil {
+		return nil, err
+	}
+	last, err := simulations.get(ctx, r.Store, pull.Number)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.endAbandonedCheck(ctx, pull, last); err != nil {
+		return nil, err
+	}
+	if !pull.Open {
+		return nil, r.forgetPull(ctx, pull)
+	}
+	revisions, err := revisionsNote.get(ctx, r.Store)
+	if err != nil {
+		return nil, err
+	}
+	now, err := r.occasionOf(ctx, pull, branch, revisions)
+	if err != nil {
+		return nil, err
+	}
+	if task.Force || !last.answers(now) || !last.Posted && last.Unposted == nil {
+		if last, err = r.simulatePull(ctx, now, last); err != nil {
+			return nil, err
+		}
+	}
+	if last.Posted {
+		return nil, nil
+	}
+	posted, err := r.postSimulation(ctx, pull, last)
+	if err != nil || posted {
+		return nil, err
+	}
+	return []Task{{Flow: PullRequest, Pull: pull.Number}}, nil
+}
+
+// endAbandonedCheck gives a result to the check of a simulation that a push or a close has overtaken.
+func (r *Repository) endAbandonedCheck(ctx context.Context, pull github.Pull, last simulation) error {
+	if last.Head == "" || last.Posted || pull.Open && pull.Head == last.Head {
+		return nil
+	}
+	err := r.offerNotice(ctx, github.Subject{Commit: last.Head, Pull: pull.Number}, github.Neutral, templates.Overtaken)
+	if github.Refused(err) {
+		// The commit is gone, and its check with it.
+		return nil
+	}
+	return err
+}
+
+// forgetPull leaves a merged pull request's review for the merge flow to use up.
+func (r *Repository) forgetPull(ctx context.Context, pull github.Pull) error {
+	if pull.MergeCommit == "" {
+		if err := reviews.delete(ctx, r.Store, pull.Number); err != nil {
+			return err
+		}
+	}
+	if err := requests.delete(ctx, r.Store, pull.Number); err != nil {
+		return err
+	}
+	return simulations.delete(ctx, r.Store, pull.Number)
+}
+
+// simulatePull makes a new result and stores it.
+func (r *Repository) simulatePull(ctx context.Context, now occasion, last simulation) (simulation, error) {
+	pull := now.pull
+	next := simulation{Head: pull.Head, Base: pull.Base, Deploys: now.deploys, Request: now.request, HeadSeen: last.HeadSeen}
+	if pull.Fork && pull.Head != last.Head {
+		comments, err := r.GitHub.Comments(ctx, pull.Number)
+		if err != nil {
+			return next, err
+		}
+		next.HeadSeen = now.request
+		for _, comment := range comments {
+			next.HeadSeen = max(next.HeadSeen, comment.ID)
+		}
+	}
+	// From here a check may be pending, and this note is what leads the sweep back to it.
+	if err := simulations.put(ctx, r.Store, pull.Number, next); err != nil {
+		return next, err
+	}
+
+	next.Unposted = &unposted{Quiet: true}
+	var err error
+	switch {
+	case !now.deploys:
+		next.Unposted.Result, err = noticeResult(github.Neutral, templates.OtherBase)
+	case pull.Fork && now.request <= next.HeadSeen:
+		next.Unposted.Result, err = failureResult(github.ActionRequired, templates.FailureView{Commit: pull.Head, Fork: true})
+	default:
+		err = r.simulateMerged(ctx, now, &next)
+	}
+	if err != nil {
+		return next, err
+	}
+	r.Log.Info("simulated", "pull", pull.Number, "commit", pull.Head, "conclusion", next.Unposted.Result.Check.Conclusion)
+	return next, simulations.put(ctx, r.Store, pull.Number, next)
+}
+
+// simulateMerged simulates what the base would be with the pull request merged. GitHub's own test merge is no use
+// for that, since it can be hours behind the base.
+func (r *Repository) simulateMerged(ctx context.Context, now occasion, next *simulation) error {
+	pull := now.pull
+	if err := r.offerNotice(ctx, github.Subject{Commit: pull.Head, Pull: pull.Number}, "", templates.Simulating); err != nil {
+		return err
+	}
+	base, err := r.Mirror.FetchBranch(ctx, pull.Base)
+	if err != nil {
+		return err
+	}
+	if head, err := r.Mirror.FetchPull(ctx, pull.Number); err != nil {
+		return err
+	} else if head != pull.Head {
+		return fmt.Errorf("the pull request is at %s, but git has it at %s", pull.Head, head)
+	}
+	merged, conflicts, err := r.Mirror.Merge(ctx, base, pull.Head)
+	if err != nil {
+		return err
+	}
+	if conflicts != nil {
+		return next.fail(now, templates.FailureView{Commit: pull.Head, Conflict: true, Files: conflicts})
+	}
+	simulated, err := r.Engine.Simulate(ctx, engine.Request{Source: r.source(merged), Base: r.source(base)})
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		return next.fail(now, templates.FailureView{Commit: pull.Head, Err: err})
+	}
+	return next.succeed(now, simulated)
+}
+
+func (s *simulation) fail(now occasion, view templates.FailureView) error {
+	failure, err := failureResult(github.Failure, view)
+	s.Failed, s.BranchAt, s.Unposted = true, now.revisions.Commit, &unposted{Result: failure}
+	return err
+}
+
+func (s *simulation) succeed(now occasion, simulated *engine.Simulation) error {
+	shown := &review{Head: s.Head, Stacks: map[string]model.Review{}}
+	s.Revisions = map[string]int{}
+	for _, stack := range simulated.Stacks {
+		shown.Stacks[stack.Name] = simulated.Review(stack.Name)
+		s.Revisions[stack.Name] = now.revisions.Stacks[stack.Name]
+	}
+	conclusion := github.Success
+	if simulated.Blocked() {
+		conclusion = github.ActionRequired
+	}
+	report, err := templates.Simulation(templates.SimulationView{Plan: simulated.Plan, Commit: s.Head})
+	s.Unposted = &unposted{Result: newResult(conclusion, report), Quiet: len(simulated.Stacks) == 0, Review: shown}
+	return err
+}

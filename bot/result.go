@@ -1,0 +1,111 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/trueup-iac/trueup/bot/github"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/templates"
+)
+
+// result is a report, ready to be stored and then posted.
+type result struct {
+	Comment string       `json:"comment"`
+	Check   github.Check `json:"check"`
+}
+
+func newResult(conclusion github.Conclusion, report templates.Report) result {
+	return result{report.Comment, github.Check{
+		Conclusion: conclusion, Title: report.Title, Summary: report.Summary, Text: report.Text,
+	}}
+}
+
+// failureResult marks each problem that has a place on its line, so that it shows beside the code.
+func failureResult(conclusion github.Conclusion, view templates.FailureView) (result, error) {
+	report, err := templates.Failure(view)
+	failure := newResult(conclusion, report)
+	problems, _ := errors.AsType[model.Problems](view.Err)
+	for _, problem := range problems {
+		if place := problem.Position; place.File != "" && place.Line > 0 {
+			failure.Check.Annotations = append(failure.Check.Annotations,
+				github.Annotation{File: place.File, Line: place.Line, Message: templates.PrintableLines(problem.Message)})
+		}
+	}
+	return failure, err
+}
+
+func noticeResult(conclusion github.Conclusion, notice templates.Notice) (result, error) {
+	report, err := notice.Report()
+	return newResult(conclusion, report), err
+}
+
+// offerNotice puts a notice on a check that has no result yet.
+func (r *Repository) offerNotice(
+	ctx context.Context, subject github.Subject, conclusion github.Conclusion, notice templates.Notice,
+) error {
+	said, err := noticeResult(conclusion, notice)
+	if err != nil {
+		return err
+	}
+	return r.GitHub.OfferCheck(ctx, subject, said.Check)
+}
+
+// marker is the hidden first line by which the bot knows one of its own posts again.
+func marker(name string) string { return "<!-- trueup:" + name + " -->" }
+
+func marked(name, body string) string { return marker(name) + "\n" + body }
+
+// findOwn returns the bot's comment with a marker. Anyone can copy a marker, so the author counts too.
+func findOwn(comments []github.Comment, name string) (github.Comment, bool) {
+	i := slices.IndexFunc(comments, func(c github.Comment) bool { return c.Own && strings.HasPrefix(c.Body, marker(name)) })
+	if i < 0 {
+		return github.Comment{}, false
+	}
+	return comments[i], true
+}
+
+// postOnce adds a comment unless an earlier try got as far as that, and returns its id.
+func (r *Repository) postOnce(ctx context.Context, thread int, name, body string) (int64, error) {
+	comments, err := r.GitHub.Comments(ctx, thread)
+	if err != nil {
+		return 0, err
+	}
+	if earlier, found := findOwn(comments, name); found {
+		return earlier.ID, nil
+	}
+	return r.GitHub.AddComment(ctx, thread, marked(name, body))
+}
+
+// ReportFailure is a door's last resort for a task that it has given up on: it ends the task's check with the cause.
+// It needs neither git nor state, which may be what is broken. A result that was already posted stands.
+func ReportFailure(ctx context.Context, client *github.Client, task Task, cause error) error {
+	subject := github.Subject{Pull: task.Pull}
+	switch task.Flow {
+	case PullRequest:
+		pull, err := client.Pull(ctx, task.Pull)
+		if err != nil {
+			return err
+		}
+		subject.Commit = pull.Head
+	case Merge:
+		settings, err := client.Repository(ctx)
+		if err != nil {
+			return err
+		}
+		if subject.Commit, err = client.BranchHead(ctx, settings.DefaultBranch); err != nil {
+			return err
+		}
+	default:
+		return nil
+	}
+	failure, err := failureResult(github.Failure,
+		templates.FailureView{Commit: subject.Commit, Err: cause, Merged: task.Flow == Merge})
+	if err != nil {
+		return fmt.Errorf("wording the failure: %w", err)
+	}
+	return client.OfferCheck(ctx, subject, failure.Check)
+}

@@ -1,0 +1,49 @@
+package bot
+
+import "github.com/trueup-iac/trueup/bot/github"
+
+// Flow names one of the bot's jobs.
+type Flow string
+
+const (
+	// PullRequest keeps a pull request's simulation up to date.
+	PullRequest Flow = "pull request"
+	// Merge applies or holds what the default branch declares.
+	Merge Flow = "merge"
+	// Commands reads the new comments.
+	Commands Flow = "commands"
+	// Sweep finds the work that no event announced.
+	Sweep Flow = "sweep"
+)
+
+// Task is a reason to look. It carries no facts, so it is harmless twice, late or out of order. Two tasks with the
+// same Flow and Pull must not run at once.
+type Task struct {
+	Flow Flow
+	// Pull is the number of the pull request, for that flow alone.
+	Pull int
+	// Force simulates even if nothing seems to have changed. It approves nothing.
+	Force bool
+}
+
+// TasksFor returns what an event gives reason to look at.
+func TasksFor(event github.Event) []Task {
+	switch event.Kind {
+	case github.PullChanged:
+		return []Task{{Flow: PullRequest, Pull: event.Pull}}
+	case github.PullClosed:
+		return []Task{{Flow: Merge}, {Flow: PullRequest, Pull: event.Pull}}
+	case github.BranchPushed:
+		return []Task{{Flow: Merge}}
+	case github.Commented:
+		if _, found := parseCommand(event.Comment); found {
+			return []Task{{Flow: Commands}}
+		}
+	case github.RerunAsked:
+		if event.Pull == 0 {
+			return []Task{{Flow: Merge, Force: true}}
+		}
+		return []Task{{Flow: PullRequest, Pull: event.Pull, Force: true}}
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trueup-iac/trueup/bot"
+	"github.com/trueup-iac/trueup/bot/git"
+	"github.com/trueup-iac/trueup/bot/github"
+	"github.com/trueup-iac/trueup/bot/server"
+	"github.com/trueup-iac/trueup/engine"
+	"github.com/trueup-iac/trueup/engine/forma"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/plugins/local"
+	"github.com/trueup-iac/trueup/plugins/resource"
+	"github.com/trueup-iac/trueup/state"
+)
+
+// webhookSecretVariable has no flag, because every user of a machine can read a process's arguments.
+const webhookSecretVariable = "TRUEUP_WEBHOOK_SECRET"
+
+var repositoryName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
+
+// service holds the flags of serve, and the parts that its repositories share.
+type service struct {
+	*settings
+	listen, githubURL, keyFile, workDir string
+	appID                               int64
+	repositories                        []string
+	sweepInterval, drainTimeout         time.Duration
+	logLevel                            slog.Level
+
+	log       *slog.Logger
+	evaluator *forma.Evaluator
+}
+
+func newServeCommand(s *settings) *cobra.Command {
+	v := &service{settings: s}
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the GitHub App: simulate pull requests, and apply them when they merge",
+		Long: `Run the GitHub App: simulate pull requests, and apply them when they merge.
+
+The App's webhook secret is read from ` + webhookSecretVariable + `, and its webhook URL ends in /webhook.`,
+		Example: "  trueup serve --app-id 1234 --app-key-file app.pem --repository acme/infra --state s3://acme-state",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return v.serve(command.Context()) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&v.listen, "listen", ":8080", "the `address` to take webhooks on")
+	flags.StringVar(&v.githubURL, "github-url", github.DefaultURL, "the base `URL` of GitHub's API")
+	flags.Int64Var(&v.appID, "app-id", 0, "the GitHub App's `id`")
+	flags.StringVar(&v.keyFile, "app-key-file", "", "the `file` with the App's private key")
+	flags.StringSliceVar(&v.repositories, "repository", nil, "a repository to serve, as `owner/name`; repeat it for more")
+	flags.StringVar(&v.workDir, "work-dir", ".trueup/work", "the `folder` for git mirrors, which may be lost at any restart")
+	flags.DurationVar(&v.sweepInterval, "sweep-interval", 5*time.Minute, "how often to look for work that no webhook announced")
+	flags.DurationVar(&v.drainTimeout, "drain-timeout", 20*time.Second, "how long running work may go on after SIGTERM")
+	flags.TextVar(&v.logLevel, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error")
+	return command
+}
+
+func (v *service) serve(ctx context.Context) error {
+	// A secret that is mounted from a file often ends in a line break.
+	secret := strings.TrimSpace(os.Getenv(webhookSecretVariable))
+	if err := v.check(secret); err != nil {
+		return err
+	}
+	key, err := os.ReadFile(v.keyFile)
+	if err != nil {
+		return fmt.Errorf("reading --app-key-file: %w", err)
+	}
+	v.log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: v.logLevel}))
+	app, err := github.NewApp(v.githubURL, v.appID, key, v.log)
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", v.listen)
+	if err != nil {
+		return err
+	}
+	v.evaluator = v.newEvaluator()
+	defer v.evaluator.Close()
+	return server.Serve(ctx, listener, server.Config{
+		App: app, Secret: []byte(secret), Repositories: v.repositories, Open: v.open,
+		SweepInterval: v.sweepInterval, DrainTimeout: v.drainTimeout, Log: v.log,
+	})
+}
+
+// check lists every fault in the settings at once, and puts the repositories' names in their usual form.
+func (v *service) check(secret string) error {
+	var faults []error
+	need := func(holds bool, format string, args ...any) {
+		if !holds {
+			faults = append(faults, fmt.Errorf(format, args...))
+		}
+	}
+	need(secret != "", "set %s to the App's webhook secret: without it anyone could send events", webhookSecretVariable)
+	need(v.appID > 0, "set --app-id to the GitHub App's id")
+	need(v.keyFile != "", "set --app-key-file to the file with the App's private key")
+	need(len(v.repositories) > 0, "set --repository to each owner/name that is to be served")
+	need(v.sweepInterval > 0, "--sweep-interval must be more than zero")
+	for i, name := range v.repositories {
+		v.repositories[i] = strings.ToLower(strings.TrimSpace(name))
+		need(repositoryName.MatchString(v.repositories[i]), "--repository %q is not of the form owner/name", name)
+	}
+	slices.Sort(v.repositories)
+	v.repositories = slices.Compact(v.repositories)
+	_, noPkl := forma.FindPkl()
+	return errors.Join(append(faults, noPkl)...)
+}
+
+// open keeps all that is a repository's own under its numeric id, which nobody else can come to have.
+func (v *service) open(ctx context.Context, client *github.Client) (*bot.Repository, error) {
+	found, err := client.Repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id, name := strconv.FormatInt(found.ID, 10), strings.ToLower(found.FullName)
+	mirror, err := git.Open(ctx, filepath.Join(v.workDir, id+".git"), git.Remote{URL: found.CloneURL, Token: client.Token})
+	if err != nil {
+		return nil, err
+	}
+	plugins, err := v.pluginsOf(id)
+	if err != nil {
+		return nil, err
+	}
+	store, err := state.Open(ctx, v.state, state.Options{Repository: name, Prefix: id, Keeper: v.keeper})
+	if err != nil {
+		return nil, err
+	}
+	secrets := secretFromEnvironment
+	if len(v.repositories) > 1 {
+		secrets = func(name model.SecretName) (string, bool) {
+			return secretFromEnvironment(model.SecretName(id+"_") + name)
+		}
+	}
+	return &bot.Repository{
+		GitHub: client, Mirror: mirror, Store: store, Evaluator: v.evaluator, Log: v.log.With("repository", name),
+		Engine: engine.New(engine.Config{Store: store, Plugins: plugins, Secrets: secrets}),
+	}, nil
+}
+
+func (v *service) pluginsOf(id string) (resource.Registry, error) {
+	if v.localRoot == "" {
+		plugins, off := newPlugins(""), localOff{local.New("")}
+		plugins[off.Namespace()] = off
+		return plugins, nil
+	}
+	root := filepath.Join(v.localRoot, id)
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return nil, fmt.Errorf("making the repository's folder in --local-root: %w", err)
+	}
+	return newPlugins(root), nil
+}
+
+var errLocalOff = errors.New("the local plugin is off: it writes to the service's own disk, so its operator has to set --local-root")
+
+// localOff takes the local plugin's place, to say why it is missing.
+type localOff struct{ resource.Plugin }
+
+func (localOff) Locate(model.Object) (model.Location, error) { return nil, errLocalOff }
+
+func (localOff) Open(context.Context, model.Object, resource.Access) (resource.Client, error) {
+	return nil, errLocalOff
+}

@@ -1,0 +1,36 @@
+package templates
+
+import "errors"
+
+// Notice is a message of the bot's that is always the same.
+type Notice string
+
+const (
+	// Simulating is a check that has begun.
+	Simulating Notice = "simulating"
+	// Overtaken is a check whose pull request was pushed to or closed before its result was posted.
+	Overtaken Notice = "overtaken"
+	// OtherBase is a pull request into a branch that is not the default.
+	OtherBase Notice = "otherbase"
+	// Help answers /help.
+	Help Notice = "help"
+	// NotOpen answers a /simulate that is not on an open pull request.
+	NotOpen Notice = "notopen"
+	// NotMerged answers an /apply on a pull request that is not merged.
+	NotMerged Notice = "notmerged"
+	// StatusIssue is the title and the description of the status issue.
+	StatusIssue Notice = "status"
+)
+
+// Report words the notice.
+func (n Notice) Report() (Report, error) {
+	title, titleErr := Render("notice."+string(n)+".title", nil)
+	summary, summaryErr := Render("notice."+string(n), nil)
+	comment, commentErr := Render("notice.comment", Report{Title: title, Summary: summary})
+	return Report{Title: title, Comment: comment, Summary: summary}, errors.Join(titleErr, summaryErr, commentErr)
+}
+
+// NothingToApply answers an /apply that names a stack which is not waiting, or that comes when none is.
+func NothingToApply(named, waiting []string) (string, error) {
+	return Render("notice.nothing", struct{ Named, Waiting list[string] }{named, waiting})
+}
