@@ -3,23 +3,36 @@ package state
 import (
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
 
 // lockFile shows that a writer is alive: the kernel holds its lock for exactly as long as the process lives. The name
-// is random, so whoever finds the file shares a file system with the writer, whatever their host names and pids say.
+// holds the kernel's identity and the writer's random id, so whoever finds the file can see that lock, whatever their
+// host names and pids say.
 //
 // It only ever shortens a wait. Where it cannot be made or found, the lease expires instead.
 type lockFile struct {
 	*flock.Flock
 }
 
-func (s *Store) lockPath(writer string) string {
-	if local, ok := s.objects.(*folder); ok {
-		return local.path(locksPrefix + escape(writer))
+// kernel tells apart machines that share a folder, whose file system may not share its locks.
+var kernel = sync.OnceValue(func() string {
+	id, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	if err != nil {
+		host, _ := os.Hostname()
+		id = []byte(host)
 	}
-	return filepath.Join(os.TempDir(), "trueup-lease-"+escape(writer))
+	return checksum(id)[:16]
+})
+
+func (s *Store) lockPath(writer string) string {
+	name := kernel() + "-" + escape(writer)
+	if local, ok := s.objects.(*folder); ok {
+		return local.path(locksPrefix + name)
+	}
+	return filepath.Join(os.TempDir(), "trueup-lease-"+name)
 }
 
 func (s *Store) holdLock(writer string) lockFile {

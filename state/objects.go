@@ -49,7 +49,7 @@ func (s *Store) retry(ctx context.Context, doing, key string, patience backoff.R
 		return struct{}{}, err
 	}, backoff.WithBackOff(pauses), patience)
 	if err != nil {
-		return fmt.Errorf("%s %s: %w", doing, s.place.name(key), err)
+		return fmt.Errorf("%s %s: %w", doing, s.place.name(key), withoutQuery(err))
 	}
 	return nil
 }

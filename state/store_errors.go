@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -58,3 +59,21 @@ func httpStatus(err error) int {
 	}
 	return 0
 }
+
+// withoutQuery removes the query from the URL in a network error, since Azure's holds the SAS token.
+func withoutQuery(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		if _, query, _ := strings.Cut(request.URL, "?"); query != "" {
+			return &rewordedError{err, strings.ReplaceAll(err.Error(), "?"+query, "")}
+		}
+	}
+	return err
+}
+
+type rewordedError struct {
+	cause   error
+	message string
+}
+
+func (e *rewordedError) Error() string { return e.message }
+func (e *rewordedError) Unwrap() error { return e.cause }

@@ -1,0 +1,89 @@
+// Package minio runs a real MinIO server for tests of S3 state.
+package minio
+
+import (
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	accessKey = "trueup-test"
+	secretKey = "trueup-test-only"
+	region    = "us-east-1"
+)
+
+// Server is a MinIO on loopback, with one empty bucket.
+type Server struct {
+	Endpoint string
+	Bucket   string
+}
+
+// Start runs minio from PATH until the test ends, or skips the test if there is none. It points this process's AWS
+// settings, and so its children's, at that server alone.
+func Start(t testing.TB) Server {
+	t.Helper()
+	program, err := exec.LookPath("minio")
+	if err != nil {
+		t.Skip("minio is not on PATH")
+	}
+	dir, address := t.TempDir(), freeAddress(t)
+	command := exec.CommandContext(t.Context(), program, "server", "--quiet", "--address", address, filepath.Join(dir, "data"))
+	command.Env = []string{
+		"HOME=" + dir, "MINIO_UPDATE=off", "MINIO_BROWSER=off",
+		"MINIO_ROOT_USER=" + accessKey, "MINIO_ROOT_PASSWORD=" + secretKey,
+	}
+	require.NoError(t, command.Start())
+	t.Cleanup(func() { _ = command.Wait() })
+
+	server := Server{Endpoint: "http://" + address, Bucket: "state"}
+	for name, value := range map[string]string{
+		"AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey, "AWS_SESSION_TOKEN": "", "AWS_PROFILE": "",
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_ENDPOINT_URL": server.Endpoint, "AWS_EC2_METADATA_DISABLED": "true",
+	} {
+		t.Setenv(name, value)
+	}
+	server.createBucket(t)
+	return server
+}
+
+// URL returns the state URL of a prefix in the bucket.
+func (s Server) URL(prefix string) string {
+	return "s3://" + s.Bucket + "/" + prefix + "?endpoint=" + s.Endpoint + "&use_path_style=true&region=" + region
+}
+
+// createBucket also waits for the server to start.
+func (s Server) createBucket(t testing.TB) {
+	client := s3.New(s3.Options{
+		BaseEndpoint: &s.Endpoint,
+		UsePathStyle: true,
+		Region:       region,
+		Credentials:  credentials.NewStaticCredentialsProvider(accessKey, secretKey, ""),
+		HTTPClient:   &http.Client{Timeout: time.Minute},
+		Retryer:      aws.NopRetryer{},
+	})
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		_, err := client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &s.Bucket})
+		if err == nil || time.Now().After(deadline) {
+			require.NoError(t, err, "minio did not start")
+			return
+		}
+	}
+}
+
+func freeAddress(t testing.TB) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
