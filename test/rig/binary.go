@@ -13,15 +13,18 @@ import (
 	"github.com/gofrs/flock"
 )
 
+// BinaryVariable names a built trueup to run in place of a fresh build.
+const BinaryVariable = "TRUEUP_TEST_BINARY"
+
 var (
 	checkout = sync.OnceValues(findCheckout)
 	built    = sync.OnceValues(build)
 )
 
-// Binary returns the path of trueup: TRUEUP_TEST_BINARY if that is set, and
+// Binary returns the path of trueup: [BinaryVariable] if that is set, and
 // otherwise a build of this checkout, made once per process.
 func Binary() (string, error) {
-	if path := os.Getenv("TRUEUP_TEST_BINARY"); path != "" {
+	if path := os.Getenv(BinaryVariable); path != "" {
 		return filepath.Abs(path)
 	}
 	return built()

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -31,4 +32,31 @@ func (s *Service) Disk(repo *fakegithub.Repository) fakegithub.Files {
 		return err
 	}))
 	return files
+}
+
+// RequireConverged simulates the default branch on the command line, with the
+// service's state and files, and ends the host unless there is nothing to do.
+func (s *Service) RequireConverged(repo *fakegithub.Repository) {
+	s.host.Helper()
+	checkout := s.host.TempDir()
+	for name, content := range repo.Files(fakegithub.DefaultBranch) {
+		s.must(writeFile(filepath.Join(checkout, name), content))
+	}
+	cmd, err := command(context.Background(), checkout, s.path("home"), s.Env, []string{
+		"simulate", "--detailed-exitcode", "--local-root", s.LocalRoot(repo),
+		"--state", s.StateURL + "/" + strconv.FormatInt(repo.ID, 10),
+	})
+	s.must(err)
+	result, err := capture(cmd, "")
+	s.must(err)
+	if result.Status != 0 {
+		s.fail("a second simulation is not empty: %s", result)
+	}
+}
+
+func writeFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o600)
 }

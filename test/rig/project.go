@@ -49,8 +49,7 @@ func (p *Project) Path(name string) string {
 // Write creates or overwrites a file, and makes the folders above it.
 func (p *Project) Write(name, content string) {
 	p.t.Helper()
-	require.NoError(p.t, os.MkdirAll(filepath.Dir(p.Path(name)), 0o750))
-	require.NoError(p.t, os.WriteFile(p.Path(name), []byte(content), 0o600))
+	require.NoError(p.t, writeFile(p.Path(name), content))
 }
 
 // Read returns the content of a file that must exist.
@@ -97,12 +96,18 @@ func (p *Project) MustRun(args ...string) Result {
 // RunWithInput runs trueup with input piped to it.
 func (p *Project) RunWithInput(input string, args ...string) Result {
 	p.t.Helper()
+	result, err := capture(p.Command(args...), input)
+	require.NoError(p.t, err)
+	return result
+}
+
+// capture runs cmd to its end. Any exit status is a result, and no error.
+func capture(cmd *exec.Cmd, input string) (Result, error) {
 	var stdout, stderr strings.Builder
-	cmd := p.Command(args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		var exit *exec.ExitError
-		require.ErrorAs(p.t, err, &exit)
+	err := cmd.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		err = nil
 	}
-	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}, err
 }

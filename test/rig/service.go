@@ -99,7 +99,7 @@ func (s *Service) Start() {
 	earlier := len(s.Log())
 	cmd.Stdout, cmd.Stderr = log, log
 	// A group of its own lets Kill end the git and pkl processes that it started.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = ownGroup()
 	s.must(cmd.Start())
 
 	exited := make(chan struct{})

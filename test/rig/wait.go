@@ -28,14 +28,15 @@ func (s *Service) WaitUntil(what string, done func() bool) {
 func (s *Service) wait(done func() bool, what func() string) {
 	s.host.Helper()
 	var died <-chan struct{}
-	if s.process != nil {
+	process := s.process
+	if process != nil {
 		died = s.exited
 	}
 	deadline := time.After(patience)
 	for !done() {
 		select {
 		case <-died:
-			s.fail("the service ended with %s while waiting until %s", s.process.ProcessState, what())
+			s.fail("the service ended with %s while waiting until %s", process.ProcessState, what())
 		case <-deadline:
 			s.fail("gave up after %s of waiting until %s", patience, what())
 		case <-time.After(pollInterval):
