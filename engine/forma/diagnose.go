@@ -1,7 +1,6 @@
 package forma
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,15 +15,16 @@ import (
 const (
 	maxMessageLength = 1000
 	maxExcerptWidth  = 160
+	overflowMessage  = "a value is defined in terms of itself, or a recursion never ends (stack overflow)"
 )
 
 var (
 	// framePattern finds a source line, the carets under it and the module. Repeated frames are drawn in a box.
 	framePattern   = regexp.MustCompile(`(?m)^[│ ]*(\d+) \| (.*)\n(?:│ )*([ \t]*)(\^*)\n[│ ]*at .*? \((\w+:\S*?)(?:, line \d+)?\)$`)
-	selfAssignment = regexp.MustCompile(`(?:^|[\s{;])(\w+)\s*=[^=;{}]*$`)
+	assignment     = regexp.MustCompile(`(\w+)\s*=\s*(\w+)`)
 	internalNames  = regexp.MustCompile(regexp.QuoteMeta(packageURI) + `([^@]+)@[\d.]+#|` + scheme + `:[^\s` + "`" + `]*`)
 	missingPackage = regexp.MustCompile("^Cannot find (?:a )?dependency named `(.*?)`")
-	refusedURI     = regexp.MustCompile("^Refusing to (?:read resource|load module) `(.*)` because")
+	refusedURI     = regexp.MustCompile("^Refusing to (?:read resource|load module|import module) `(.*?)` because")
 )
 
 // frame is one step of a Pkl stack trace.
@@ -61,7 +61,7 @@ func diagnose(tree *tree, failure *pkl.EvalError) model.Problem {
 		problem.Position = model.Position{File: own.module.name, Line: own.line, Column: own.column + own.indentation()}
 		problem.Excerpt = own.excerpt()
 	}
-	advise(&problem, frames)
+	advise(&problem)
 	return problem
 }
 
@@ -116,11 +116,15 @@ func plainMessage(tree *tree, message string) string {
 }
 
 // advise rewords the errors whose own text leads nowhere here, such as those that name Pkl's command-line flags.
-func advise(problem *model.Problem, frames []frame) {
+func advise(problem *model.Problem) {
 	const vendor = "Remote packages are not fetched: copy one into schemas/NAME/ to import it as @NAME."
 	if match := missingPackage.FindStringSubmatch(problem.Message); match != nil {
 		problem.Message = fmt.Sprintf("there is no package @%s: the project has no folder schemas/%[1]s", match[1])
 		problem.Advice = "`trueup schema` generates a plugin's schemas. " + vendor
+	}
+	if strings.HasPrefix(problem.Message, "Error parsing CA certificate") {
+		problem.Message = "a module on the network is outside the project, and Pkl may read only the project's own files"
+		problem.Advice = vendor
 	}
 	if match := refusedURI.FindStringSubmatch(problem.Message); match != nil {
 		problem.Message = fmt.Sprintf("`%s` is outside the project, and Pkl may read only the project's own files", match[1])
@@ -131,22 +135,24 @@ func advise(problem *model.Problem, frames []frame) {
 			problem.Advice = vendor
 		}
 	}
-	if strings.HasPrefix(problem.Message, "A stack overflow occurred") {
-		problem.Message = "a value is defined in terms of itself, or a recursion never ends (stack overflow)"
-		name := cmp.Or(selfAssigned(frames), "x")
-		problem.Advice = fmt.Sprintf("In `%s = %[1]s` the right side means the property itself: "+
-			"give the outer value another name.", name)
+	if strings.HasPrefix(problem.Message, "A stack overflow") || strings.Contains(problem.Message, "java.lang.StackOverflowError") {
+		problem.Message = overflowMessage
+		blameSelfAssignment(problem, problem.Excerpt)
 	}
 }
 
-// selfAssigned returns the name that a frame both defines and reads.
-func selfAssigned(frames []frame) string {
-	for _, f := range frames {
-		source := []rune(f.source)
-		before, rest := string(source[:min(f.column-1, len(source))]), string(source[min(f.column-1, len(source)):])
-		if match := selfAssignment.FindStringSubmatch(before); match != nil && strings.HasPrefix(rest, match[1]) {
-			return match[1]
+// blameSelfAssignment looks in code for the usual cause of a stack overflow. It returns its line, or zero.
+func blameSelfAssignment(problem *model.Problem, code string) int {
+	number := 0
+	for line := range strings.Lines(code) {
+		number++
+		for _, match := range assignment.FindAllStringSubmatch(commentOrString.ReplaceAllString(line, `""`), -1) {
+			if match[1] == match[2] {
+				problem.Advice = fmt.Sprintf("In `%s = %[1]s` the right side means the property itself: "+
+					"give the outer value another name.", match[1])
+				return number
+			}
 		}
 	}
-	return ""
+	return 0
 }

@@ -111,15 +111,21 @@ func (e *evaluation) explain(err error) error {
 	return err
 }
 
-// diagnoseFile explains why a file failed. For a property that was never set Pkl points at the schema alone, so this
-// looks for the entry that fails.
+// diagnoseFile explains why a file failed. For a property that was never set, and for some stack overflows, Pkl points
+// at none of the user's code, so this looks for the entry that fails.
 func (e *evaluation) diagnoseFile(ctx context.Context, file int, failure *pkl.EvalError) model.Problem {
 	problem := diagnose(e.tree, failure)
 	if problem.Position.File != "" && !strings.Contains(problem.Message, "its value is undefined") {
 		return problem
 	}
 	name := e.tree.files[file]
+	source := e.tree.find(fileURI(name)).source()
 	problem.Position = model.Position{File: name}
+	if problem.Message == overflowMessage {
+		if problem.Position.Line = blameSelfAssignment(&problem, source); problem.Position.Line > 0 {
+			return problem
+		}
+	}
 	count, err := ask[int](ctx, e.session, fmt.Sprintf("entries(%d).length", file))
 	if err != nil {
 		return problem
@@ -141,7 +147,7 @@ func (e *evaluation) diagnoseFile(ctx context.Context, file int, failure *pkl.Ev
 		problem.Message = fmt.Sprintf("entry %d of the forma: %s", from+1, problem.Message)
 		return problem
 	}
-	problem.Position.Line = scanLabels(e.tree.find(fileURI(name)).source()).take(className, label)
+	problem.Position.Line = scanLabels(source).take(className, label)
 	problem.Message = fmt.Sprintf("%s %q: %s", className, label, problem.Message)
 	return problem
 }

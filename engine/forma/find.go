@@ -40,7 +40,7 @@ func FindPkl() (string, error) {
 
 var (
 	// commentOrString finds both at once, since each may hold what opens the other.
-	commentOrString = regexp.MustCompile(`(?s)//[^\n]*|\A#![^\n]*|/\*.*?\*/|""".*?"""|"(?:[^"\\\n]|\\.)*"`)
+	commentOrString = regexp.MustCompile(`(?s)//[^\n]*|\A#![^\n]*|/\*.*?(?:\*/|\z)|""".*?(?:"""|\z)|"(?:[^"\\\n]|\\.)*"`)
 	formaClause     = regexp.MustCompile(`\b(?:amends|extends)\s*#*$`)
 )
 
@@ -86,9 +86,11 @@ func holdsForma(project fs.FS, name string) (bool, error) {
 	}
 	// Without its zero bytes a UTF-16 forma is found too, and evaluating it says how to save it.
 	text := strings.ReplaceAll(string(head), "\x00", "")
+	if !strings.Contains(text, templateImport) {
+		return false, nil
+	}
 	var code strings.Builder
-	for strings.Contains(text, templateImport) {
-		span := commentOrString.FindStringIndex(text)
+	for span := commentOrString.FindStringIndex(text); span != nil; span = commentOrString.FindStringIndex(text) {
 		code.WriteString(text[:span[0]] + " ")
 		if text[span[0]:span[1]] == templateImport {
 			return formaClause.MatchString(strings.TrimSpace(code.String())), nil

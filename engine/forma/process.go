@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -81,9 +80,16 @@ func (p *process) watch() {
 	_ = p.holder.Close()
 	_ = os.RemoveAll(p.folder)
 	close(p.started)
-	words, _ := io.ReadAll(io.LimitReader(report, maxLastWords))
-	_, _ = io.Copy(io.Discard, report)
-	p.lastWords = strings.TrimSpace(string(words))
+	for err := error(nil); err == nil; {
+		line, err = report.ReadString('\n')
+		if len(p.lastWords) < maxLastWords {
+			p.lastWords += line
+		}
+		// The server outlives the thread that evaluates, and would never answer.
+		if strings.Contains(line, "OutOfMemoryError") || strings.HasPrefix(line, "Exception in thread") {
+			p.kill()
+		}
+	}
 }
 
 // failure says why the process ended.
@@ -91,7 +97,7 @@ func (p *process) failure() error {
 	if strings.Contains(p.lastWords, "OutOfMemoryError") {
 		return errOutOfMemory
 	}
-	return fmt.Errorf("pkl stopped unexpectedly, saying %q", p.lastWords)
+	return fmt.Errorf("pkl stopped unexpectedly, saying %.300q", strings.TrimSpace(p.lastWords))
 }
 
 // kill ends the process, as soon as it has begun.

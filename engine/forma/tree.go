@@ -26,6 +26,8 @@ const (
 	packageURI    = "projectpackage://" + packageHost
 )
 
+var errOutside = errors.New("the path leads outside the project")
+
 //go:embed evaluate.pkl
 var driver string
 
@@ -50,10 +52,13 @@ func (t *tree) configure(options *pkl.EvaluatorOptions) {
 	*options = pkl.EvaluatorOptions{
 		AllowedModules: append([]string{"^pkl:"}, own...),
 		// The output of every module asks for this property, which is unset.
-		AllowedResources:            append([]string{`^prop:pkl\.outputFormat$`}, own...),
-		ModuleReaders:               []pkl.ModuleReader{moduleReader{t}},
-		ResourceReaders:             []pkl.ResourceReader{resourceReader{t}},
-		Logger:                      pkl.NoopLogger,
+		AllowedResources: append([]string{`^prop:pkl\.outputFormat$`}, own...),
+		ModuleReaders:    []pkl.ModuleReader{moduleReader{t}},
+		ResourceReaders:  []pkl.ResourceReader{resourceReader{t}},
+		Logger:           pkl.NoopLogger,
+		// Pkl fetches an imported http(s) module before it consults the list above. Its HTTP client is built at first
+		// use, so certificates that do not parse leave it without one.
+		Http:                        &pkl.Http{CaCertificates: []byte("no network")},
 		ProjectBaseURI:              rootURI,
 		DeclaredProjectDependencies: dependencies(t.folders),
 	}
@@ -78,7 +83,7 @@ func (t *tree) locate(uri url.URL) (location, error) {
 		name := strings.TrimSuffix(strings.TrimPrefix(uri.Path, "/"), packageVersion)
 		full = rootPath + "/" + t.folders[name] + uri.Fragment + "/"
 	} else if uri.Host != "" || uri.Fragment != "" || uri.RawQuery != "" {
-		return location{}, errors.New("a path cannot start with //, and must write # as %23 and ? as %3F")
+		return location{}, errOutside
 	}
 	if name, ok := strings.CutPrefix(full, rootPath+"/"+projectFolder+"/"); ok {
 		return location{tree: t.project, name: strings.TrimRight(name, "/")}, nil
@@ -88,7 +93,7 @@ func (t *tree) locate(uri url.URL) (location, error) {
 			return location{tree: t.builtIn[owner], name: strings.TrimRight(name, "/"), builtIn: owner}, nil
 		}
 	}
-	return location{}, errors.New("the path leads outside the project")
+	return location{}, errOutside
 }
 
 // find returns where a URI that Pkl reported leads, and the zero location for one of Pkl's own.
