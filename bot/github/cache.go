@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 )
 
@@ -50,22 +51,23 @@ func (c *cache) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.Body.Close()
 		response.StatusCode, response.Header = http.StatusOK, earlier.header.Clone()
 		response.Body = io.NopCloser(bytes.NewReader(earlier.body))
-	// A tag covers the body alone. A full last page would keep its tag when another page follows it.
 	case response.StatusCode == http.StatusOK && response.Header.Get("ETag") != "":
 		body, err := peek(response)
 		if err != nil {
 			return nil, err
 		}
-		if !isFullPage(body) {
+		if !isFullLastPage(response.Header, body) {
 			c.keep(url, answer{response.Header.Clone(), body})
 		}
 	}
 	return response, nil
 }
 
-func isFullPage(body []byte) bool {
+// isFullLastPage finds the one answer that can go stale under its tag, which covers only the body: such a page
+// gains a link to the next and stays the same.
+func isFullLastPage(header http.Header, body []byte) bool {
 	var items []struct{}
-	return json.Unmarshal(body, &items) == nil && len(items) == pageSize
+	return !strings.Contains(header.Get("Link"), `rel="next"`) && json.Unmarshal(body, &items) == nil && len(items) == pageSize
 }
 
 func (c *cache) keep(url string, fresh answer) {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	gh "github.com/google/go-github/v62/github"
 )
 
 // EventKind says what an event gives reason to look at.
@@ -41,16 +39,20 @@ type Event struct {
 
 // ParseEvent reads a payload. The name is that of the X-GitHub-Event header.
 func ParseEvent(name string, payload []byte) (Event, error) {
+	// Only these fields are decoded, so that no surprise in another can cost an event.
 	var raw struct {
-		Action     string          `json:"action"`
-		Number     int             `json:"number"`
-		Ref        string          `json:"ref"`
-		Comment    gh.IssueComment `json:"comment"`
-		CheckRun   gh.CheckRun     `json:"check_run"`
+		Action   string
+		Number   int
+		Ref      string
+		Comment  struct{ Body string }
+		CheckRun struct {
+			Name       string
+			ExternalID string `json:"external_id"`
+		} `json:"check_run"`
 		Repository struct {
 			FullName      string `json:"full_name"`
 			DefaultBranch string `json:"default_branch"`
-		} `json:"repository"`
+		}
 	}
 	if !slices.Contains([]string{"pull_request", "push", "issue_comment", "check_run"}, name) {
 		return Event{}, nil
@@ -70,9 +72,9 @@ func ParseEvent(name string, payload []byte) (Event, error) {
 			event.Kind = BranchPushed
 		}
 	case "issue_comment.created":
-		event.Kind, event.Comment = Commented, raw.Comment.GetBody()
+		event.Kind, event.Comment = Commented, raw.Comment.Body
 	case "check_run.rerequested":
-		if pull, err := strconv.Atoi(raw.CheckRun.GetExternalID()); err == nil && raw.CheckRun.GetName() == CheckName {
+		if pull, err := strconv.Atoi(raw.CheckRun.ExternalID); err == nil && raw.CheckRun.Name == CheckName {
 			event.Kind, event.Pull = RerunAsked, pull
 		}
 	}

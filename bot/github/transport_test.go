@@ -76,21 +76,26 @@ func TestLimitsAreWaitedOutAndRefusalsAreNot(t *testing.T) {
 	}
 }
 
-func TestCacheRevalidatesAllButFullPages(t *testing.T) {
-	for items, wantRevalidated := range map[int]bool{pageSize - 1: true, pageSize: false} {
-		page, revalidated := "["+strings.Repeat("{},", items-1)+"{}]", false
+func TestCacheRevalidatesAllButAFullLastPage(t *testing.T) {
+	for _, c := range []struct {
+		items       int
+		link        string
+		revalidated bool
+	}{{pageSize - 1, "", true}, {pageSize, `<?page=2>; rel="next"`, true}, {pageSize, "", false}} {
+		page, revalidated := "["+strings.Repeat("{},", c.items-1)+"{}]", false
 		cached := newCache(served(func(w http.ResponseWriter, r *http.Request) {
 			if revalidated = r.Header.Get("If-None-Match") == `"tag"`; revalidated {
 				w.WriteHeader(http.StatusNotModified)
 				return
 			}
 			w.Header().Set("ETag", `"tag"`)
+			w.Header().Set("Link", c.link)
 			_, _ = io.WriteString(w, page)
 		}))
 		for range 2 {
 			status, answer := exchange(t, cached, http.MethodGet, "")
 			assert.Equal(t, []any{http.StatusOK, page}, []any{status, answer})
 		}
-		assert.Equal(t, wantRevalidated, revalidated)
+		assert.Equal(t, c.revalidated, revalidated)
 	}
 }

@@ -56,7 +56,13 @@ func newServeCommand(s *settings) *cobra.Command {
 The App's webhook secret is read from ` + webhookSecretVariable + `, and its webhook URL ends in /webhook.`,
 		Example: "  trueup serve --app-id 1234 --app-key-file app.pem --repository acme/infra --state s3://acme-state",
 		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return v.serve(command.Context()) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			// The command line's default is a folder that a container loses at each restart.
+			if !command.Flags().Changed("state") {
+				v.state = ""
+			}
+			return v.serve(command.Context())
+		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&v.listen, "listen", ":8080", "the `address` to take webhooks on")
@@ -110,6 +116,7 @@ func (v *service) check(secret string) error {
 	need(v.appID > 0, "set --app-id to the GitHub App's id")
 	need(v.keyFile != "", "set --app-key-file to the file with the App's private key")
 	need(len(v.repositories) > 0, "set --repository to each owner/name that is to be served")
+	need(v.state != "", "set --state to a bucket, or to a folder that outlives the service")
 	need(v.sweepInterval > 0, "--sweep-interval must be more than zero")
 	for i, name := range v.repositories {
 		v.repositories[i] = strings.ToLower(strings.TrimSpace(name))

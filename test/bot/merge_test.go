@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trueup-iac/trueup/test/fakegithub"
+	"github.com/trueup-iac/trueup/test/minio"
 )
 
 func TestEachWayOfMergingApplies(t *testing.T) {
@@ -188,6 +189,20 @@ func TestABrokenDefaultBranchIsReportedAndCanBeMended(t *testing.T) {
 	w.requireApplied(files{"a": "2", "d": "1"})
 }
 
+func TestAStackThatNeedsAHeldOneWaitsForIt(t *testing.T) {
+	w := newWorld(t)
+	const folder = `new fs.Directory { label = "home"; name = "home"; stack = "base" }`
+	w.push(stack("base", folder))
+	pull := w.propose(stack("app", `new fs.File { label = "a"; name = "a"; content = "1"; directory = `+folder+`.res.path }`))
+	w.merge(pull)
+	w.requireSaid(pull, "cannot be applied without")
+	w.requireDisk(files{})
+
+	w.say(w.statusIssue().Number, "/apply base")
+	w.requireSaid(pull, "Applied")
+	w.requireApplied(files{"home/a": "1"})
+}
+
 func TestRemovingEveryFormaDeletesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.deploy(stack("app", file("a", "1")))
@@ -201,7 +216,12 @@ func TestRemovingEveryFormaDeletesNothing(t *testing.T) {
 }
 
 func TestTheFirstApplyToRemoteStateWaits(t *testing.T) {
-	w, _ := newServed(t, "--state", "mem://")
+	w, service := prepare(t, infra)
+	service.Args = []string{"--state", minio.Start(t).URL("typo")}
+	for _, name := range []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT_URL"} {
+		service.Env = append(service.Env, name+"="+os.Getenv(name))
+	}
+	service.Start()
 	pull := w.propose(stack("app", file("a", "1")))
 	w.merge(pull)
 	w.requireSaid(pull, "no state was found")

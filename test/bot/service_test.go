@@ -26,7 +26,7 @@ func TestServeRefusesToStartWithoutItsSettings(t *testing.T) {
 	project.Env = []string{"TRUEUP_WEBHOOK_SECRET= \n"}
 	result := project.Run("serve", "--listen", "127.0.0.1:0", "--repository", "https://github.com/acme/infra")
 	require.Equal(t, 1, result.Status)
-	for _, missing := range []string{"TRUEUP_WEBHOOK_SECRET", "--app-id", "--app-key-file", "owner/name"} {
+	for _, missing := range []string{"TRUEUP_WEBHOOK_SECRET", "--app-id", "--app-key-file", "--state", "owner/name"} {
 		require.Contains(t, result.Stderr, missing)
 	}
 }
@@ -74,14 +74,11 @@ func TestRealPayloadsAreHandledOrIgnored(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, payloads)
 	// Most of the payloads are about this repository's second pull request.
-	github := fakegithub.Start(t)
-	repo := github.CreateRepository("Codertocat/Hello-World", files{"README.md": "hello\n"})
-	writer := repo.AddUser("writer", fakegithub.Write)
-	service := rig.StartService(t, github, repo)
-	w := &world{door: webhookDoor{service, t, github}, t: t, github: github, repo: repo, writer: writer}
+	w, service := prepare(t, "Codertocat/Hello-World")
+	service.Start()
 	w.settle()
 	w.unannounced(func() {
-		writer.OpenIssue("First", "")
+		w.writer.OpenIssue("First", "")
 		w.open(stack("app", file("a", "1")))
 	})
 
@@ -89,10 +86,10 @@ func TestRealPayloadsAreHandledOrIgnored(t *testing.T) {
 		body, err := os.ReadFile(path)
 		require.NoError(t, err)
 		event, _, _ := strings.Cut(filepath.Base(path), ".")
-		github.Webhooks.Send(fakegithub.Delivery{ID: filepath.Base(path), Event: event, Body: body})
+		w.github.Webhooks.Send(fakegithub.Delivery{ID: filepath.Base(path), Event: event, Body: body})
 	}
 	w.settle()
-	for _, attempt := range github.Webhooks.Attempts() {
+	for _, attempt := range w.github.Webhooks.Attempts() {
 		require.Contains(t, []int{http.StatusOK, http.StatusAccepted}, attempt.Status, attempt.ID)
 	}
 	require.NotRegexp(t, `"level":"(WARN|ERROR)"`, service.Log())
@@ -101,7 +98,8 @@ func TestRealPayloadsAreHandledOrIgnored(t *testing.T) {
 }
 
 func TestRepositoriesAreKeptApartAndNothingLeaks(t *testing.T) {
-	w, service := prepare(t)
+	t.Parallel()
+	w, service := prepare(t, infra)
 	neighbour, unlisted := w.github.CreateRepository("acme/other", files{"a": ""}), w.github.CreateRepository("acme/unlisted", files{"a": ""})
 	work := t.TempDir()
 	service.Args = []string{"--repository", neighbour.FullName, "--work-dir", work, "--log-level", "debug"}
@@ -142,7 +140,8 @@ func TestTheLocalPluginIsOffUnlessTheOperatorSaysWhere(t *testing.T) {
 }
 
 func TestStateThatCannotBeOpenedFailsTheCheck(t *testing.T) {
-	w, service := prepare(t)
+	t.Parallel()
+	w, service := prepare(t, infra)
 	service.Args = []string{"--state", "nonsense://bucket"}
 	service.Start()
 	w.requireCheck(w.head(w.propose(stack("app", file("a", "1")))), "failure", "nonsense")

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/state"
 	"github.com/trueup-iac/trueup/test/fakegithub"
 	"github.com/trueup-iac/trueup/test/rig"
 )
@@ -195,4 +197,43 @@ func TestACommitThatIsOvertakenWhileItIsSimulatedIsNotApplied(t *testing.T) {
 
 	w.requireCheck(main, "action_required", "newer")
 	w.requireDisk(files{})
+}
+
+func openState(w *world, service *rig.Service) *state.Store {
+	store, err := state.Open(w.t.Context(), service.StateURL, state.Options{Prefix: strconv.FormatInt(w.repo.ID, 10)})
+	require.NoError(w.t, err)
+	w.t.Cleanup(func() { store.Close() })
+	return store
+}
+
+func TestAnApplyWaitsForAnotherWriter(t *testing.T) {
+	w, service := newServed(t)
+	pull := w.propose(stack("app", file("a", "1")))
+	run := model.Run{Mode: model.Reconcile, Started: time.Now()}
+	other, err := openState(w, service).Begin(t.Context(), model.NewStackState("app"), run)
+	require.NoError(t, err)
+
+	w.writer.Merge(pull, fakegithub.Squash)
+	service.WaitUntil("it waits", func() bool { return strings.Contains(service.Log(), "waiting for another apply") })
+	w.requireDisk(files{})
+	run.Result = model.Succeeded
+	require.NoError(t, other.End(run))
+	w.settle()
+	w.requireApplied(files{"a": "1"})
+}
+
+func TestAnOutcomeThatCouldNotBeStoredIsReportedFromHistory(t *testing.T) {
+	w, service := newServed(t)
+	pull := w.propose(stack("app", file("a", "1")))
+	// This is the first note that the merge flow needs after an apply.
+	store, note := openState(w, service), []string{"bot", "revisions"}
+	require.NoError(t, state.PutNote(t.Context(), store, "damaged", note...))
+	w.merge(pull)
+	w.requireDisk(files{"a": "1"})
+	require.Len(t, w.repo.BotComments(pull), 1)
+
+	require.NoError(t, store.DeleteNote(t.Context(), note...))
+	w.sweep()
+	w.requireSaid(pull, "Applied: 1 created")
+	w.requireApplied(files{"a": "1"})
 }

@@ -15,7 +15,10 @@ import (
 
 type files = fakegithub.Files
 
-const main = fakegithub.DefaultBranch
+const (
+	infra = "Acme/infra"
+	main  = fakegithub.DefaultBranch
+)
 
 // stack returns NAME.pkl, which declares a stack of that name. Its first entry is on line 8.
 func stack(name string, entries ...string) files {
@@ -49,10 +52,9 @@ type world struct {
 }
 
 // prepare returns a world whose service is yet to be started.
-func prepare(t *testing.T, edits ...fakegithub.Edit) (*world, *rig.Service) {
-	t.Parallel()
+func prepare(t *testing.T, repository string) (*world, *rig.Service) {
 	github := fakegithub.Start(t)
-	repo := github.CreateRepository("Acme/infra", append(edits, files{"README.md": "infra\n"})...)
+	repo := github.CreateRepository(repository, files{"README.md": "infra\n"})
 	service := rig.NewService(t, github, repo)
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -65,7 +67,8 @@ func prepare(t *testing.T, edits ...fakegithub.Edit) (*world, *rig.Service) {
 
 // newServed is for scenarios that are about the service itself.
 func newServed(t *testing.T, args ...string) (*world, *rig.Service) {
-	w, service := prepare(t)
+	t.Parallel()
+	w, service := prepare(t, infra)
 	service.Args = args
 	service.Start()
 	w.settle()
