@@ -16,6 +16,11 @@ import (
 // maxAttempts bounds how often a plan is made anew because another apply got in first.
 const maxAttempts = 10
 
+var errUnfinished = model.Problems{{
+	Message: "the apply did not finish",
+	Advice:  "What was done is recorded. Run the command again to go on from there.",
+}}
+
 // carryOut simulates, shows, confirms and applies. A plan that was overtaken is never applied: the new one is shown
 // and confirmed in its place.
 func carryOut(ctx context.Context, c *console, w *workspace, given consent, simulate func() (*engine.Simulation, error)) error {
@@ -65,7 +70,7 @@ func confirmAndApply(ctx context.Context, c *console, e *engine.Engine, given co
 			return err
 		}
 		if !outcome.Succeeded() {
-			return errors.New("the apply did not finish. What was done is recorded, and the next apply goes on from there")
+			return errUnfinished
 		}
 	}
 	if plan.Blocked() {

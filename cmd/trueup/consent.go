@@ -41,7 +41,10 @@ func (given *consent) obtain(ctx context.Context, c *console, plan *model.Plan, 
 			Advice:  "Check --state for a typo. If this is the first apply there, add --new-state.",
 		}}
 	case !canAsk:
-		return errors.New("there is no terminal to confirm on, so nothing was changed. Add --yes to apply without asking")
+		return model.Problems{{
+			Message: "there is no terminal to confirm on, so nothing was changed",
+			Advice:  "Add --yes to apply without asking.",
+		}}
 	}
 
 	if c.format != textFormat || !c.out.terminal {

@@ -22,6 +22,7 @@ const (
 // progress prints a line as each change ends. A terminal also gets a status line that is redrawn in place, and a log
 // a line as each change starts.
 type progress struct {
+	run     context.Context
 	screen  *screen
 	total   int
 	started time.Time
@@ -35,15 +36,15 @@ type progress struct {
 }
 
 func startProgress(ctx context.Context, s *screen, total int) *progress {
-	p := &progress{screen: s, total: total, started: time.Now(), stopped: make(chan struct{})}
-	p.watcher.Go(func() { p.watch(ctx) })
+	p := &progress{run: ctx, screen: s, total: total, started: time.Now(), stopped: make(chan struct{})}
+	p.watcher.Go(p.watch)
 	return p
 }
 
-func (p *progress) watch(ctx context.Context) {
+func (p *progress) watch() {
 	ticker := time.NewTicker(redrawPeriod)
 	defer ticker.Stop()
-	for interrupted := ctx.Done(); ; {
+	for interrupted := p.run.Done(); ; {
 		select {
 		case <-p.stopped:
 			return
@@ -92,7 +93,10 @@ func (p *progress) end(event model.Progress) {
 	case model.Failed:
 		p.screen.paragraph(alarm.of("✗ "), "    ", look.doing+" "+address+": "+event.Message)
 	default:
-		p.screen.line(faint.of("· ", string(event.Result), " ", address))
+		// An interruption skips all that is left, which would bury what was done.
+		if p.run.Err() == nil {
+			p.screen.line(faint.of("· ", string(event.Result), " ", address))
+		}
 	}
 }
 

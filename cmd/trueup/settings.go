@@ -22,7 +22,7 @@ type settings struct {
 }
 
 func (s *settings) register(flags *pflag.FlagSet) {
-	flags.StringVar(&s.state, "state", ".trueup/state", "where state lives: a folder, or a file, s3, gs or azblob `URL`")
+	flags.StringVar(&s.state, "state", ".trueup/state", "folder or bucket `URL` of the state")
 	flags.StringVar(&s.keeper, "keeper", "", "`URL` of the key that seals secrets in state")
 	flags.StringVar(&s.localRoot, "local-root", "", "the `folder` that the local plugin is confined to")
 	flags.DurationVar(&s.evalTimeout, "eval-timeout", time.Minute, "how long Pkl may take to evaluate the code")

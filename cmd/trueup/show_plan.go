@@ -37,7 +37,7 @@ func (s *screen) plan(plan *model.Plan) {
 		s.line()
 	}
 	for _, stack := range plan.Stacks {
-		if stack.Pending || stack.Blocked {
+		if stack.Pending || len(stack.Drift) > 0 {
 			s.stack(stack)
 		}
 	}
@@ -48,7 +48,7 @@ func (s *screen) plan(plan *model.Plan) {
 
 func (s *screen) stack(stack *model.StackPlan) {
 	counts := templates.Counts(model.Count(stack.Changes))
-	if len(stack.Changes) == 0 && !stack.Blocked {
+	if len(stack.Changes) == 0 && stack.Pending && !stack.Blocked {
 		counts = "only trueup's records change"
 	}
 	if stack.Unchanged > 0 {

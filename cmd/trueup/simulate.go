@@ -49,6 +49,6 @@ With no FILE, every forma in the working folder and below it is simulated.`,
 
 func registerRequest(flags *pflag.FlagSet, request *engine.Request) {
 	flags.Var(oneOf(&request.Mode, model.Reconcile, model.PatchMode), "mode",
-		"reconcile makes each stack match the code; patch only adds")
+		"match the code, or only add to what exists")
 	flags.BoolVar(&request.Force, "force", false, "overwrite changes that were made by hand or by a patch")
 }

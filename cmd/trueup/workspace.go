@@ -29,7 +29,7 @@ type workspace struct {
 func newWorkspace(s *settings, flags *pflag.FlagSet) *workspace {
 	w := &workspace{settings: s}
 	flags.StringVar(&w.repository, "repository", "",
-		"the `owner/name` that remote state belongs to (default GITHUB_REPOSITORY, or git's origin)")
+		"`owner/name` that remote state belongs to (default git's origin)")
 	return w
 }
 
