@@ -22,7 +22,7 @@ type declaration struct {
 func (d *decoder) declarations() ([]declaration, error) {
 	d.open()
 	count := d.length()
-	if count > maxResources {
+	if count > maxEntries {
 		return nil, errTooLarge
 	}
 	all := make([]declaration, 0, max(count, 0))

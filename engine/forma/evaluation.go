@@ -95,7 +95,7 @@ func (e *evaluation) decode(ctx context.Context, encoded [][]byte, question stri
 		if err != nil {
 			return nil, nil, false, fmt.Errorf("reading what %s declares: %w", e.tree.files[i], err)
 		}
-		if count += len(entries); count > maxResources {
+		if count += len(entries); count > maxEntries {
 			return nil, nil, false, errTooLarge
 		}
 		declared, complete = append(declared, entries), complete && !decoder.metUnknownClass

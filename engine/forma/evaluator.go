@@ -139,7 +139,7 @@ func (e *Evaluator) explainLimit(err error, file string) error {
 	case errors.Is(err, errOutOfMemory):
 		problem.Message = fmt.Sprintf("the evaluation needs more than its memory limit of %d MiB", e.options.MaxMemory>>20)
 	case errors.Is(err, errTooLarge):
-		problem.Message = fmt.Sprintf("the declarations pass the limit of %d resources or %d MiB", maxResources, maxResultSize>>20)
+		problem.Message = fmt.Sprintf("the declarations pass the limit of %d entries or %d MiB", maxEntries, maxResultSize>>20)
 	default:
 		return err
 	}

@@ -105,6 +105,11 @@ func TestMemoryIsBounded(t *testing.T) {
 	assert.Equal(t, "main.pkl", problem.Position.File)
 }
 
+func TestTheNumberOfEntriesIsBounded(t *testing.T) {
+	project := files{"main.pkl": plainForma("...List(" + stack("a") + ").repeat(100001)")}
+	assert.Contains(t, refusal(t, project).Message, "limit of 100000 entries")
+}
+
 func TestAClosedEvaluatorRefuses(t *testing.T) {
 	evaluator := newEvaluator(t, forma.Options{})
 	require.NoError(t, evaluator.Close())

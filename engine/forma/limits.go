@@ -5,11 +5,11 @@ import "time"
 // The limits of one evaluation. docs/forma.md lists them.
 const (
 	defaultTimeout = time.Minute
-	defaultMemory  = 2 << 30
+	defaultMemory  = 4 << 30
 	maxFileSize    = 64 << 20
 	maxHeaderSize  = 1 << 20
 	maxResultSize  = 256 << 20
-	maxResources   = 500_000
+	maxEntries     = 100_000
 	maxNesting     = 100
 	maxLabelLength = 512
 	maxLinks       = 40

@@ -68,7 +68,7 @@ func resolveReferences(ctx context.Context, a *assembly, graph *importGraph) err
 
 func (r *resolver) resolve(ctx context.Context, q question) (answer, error) {
 	if q.wanted.Stack != "" {
-		if checkStackLabel(q.wanted.Stack) != nil || !isTypeName(q.wanted.Type) || checkLabel(q.wanted.Label) != nil {
+		if !isAddress(q.wanted) {
 			return answer{fault: fmt.Sprintf("it refers to %q, which no resource can have as its address", q.wanted)}, nil
 		}
 		return answer{address: q.wanted}, nil
@@ -88,6 +88,10 @@ func (r *resolver) resolve(ctx context.Context, q question) (answer, error) {
 	}
 	r.answers[q] = r.choose(q, candidates)
 	return r.answers[q], nil
+}
+
+func isAddress(address model.Address) bool {
+	return checkStackLabel(address.Stack) == nil && isTypeName(address.Type) && checkLabel(address.Label) == nil
 }
 
 // choose takes the one candidate that the referring file can have meant. A namesake that the file cannot reach is
