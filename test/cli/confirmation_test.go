@@ -71,7 +71,7 @@ func TestNoTerminalIsNeverAYes(t *testing.T) {
 }
 
 func TestAnswersAtThePrompt(t *testing.T) {
-	for reply, status := range map[string]int{"y\n": 0, " YES  \n": 0, "n\n": 1, "\n": 1, "yesterday\n": 1, "\x04": 1, "\x03": 1} {
+	for reply, status := range map[string]int{"y\n": 0, "  YES \n": 0, "n\n": 1, "\n": 1, "yesterday\n": 1, "\x04": 1, "\x03": 1} {
 		t.Run(reply, func(t *testing.T) {
 			p := newProject(t)
 			p.declare(file("a", "1"))
