@@ -75,7 +75,7 @@ func (r checkRunRequest) check() error {
 	err := checkOneOf("status", status, "queued", "in_progress", "completed")
 	if r.Conclusion != nil {
 		err = cmp.Or(err, checkOneOf("conclusion", *r.Conclusion,
-			"action_required", "cancelled", "failure", "neutral", "success", "skipped", "timed_out")) //nolint:misspell // GitHub's spelling.
+			"action_required", "cancelled", "failure", "neutral", "success", "skipped", "timed_out"))
 	} else if status == "completed" || r.CompletedAt != nil {
 		return unprocessable("Invalid request.\n\n\"conclusion\" wasn't supplied.")
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 )
 
 // nowhere is a loopback address on which nothing can listen.
@@ -53,6 +54,6 @@ func command(ctx context.Context, dir, home string, extra, args []string) (*exec
 	}
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Dir = dir
-	cmd.Env = append(env, extra...)
+	cmd.Env = slices.Concat(env, extra)
 	return cmd, nil
 }
