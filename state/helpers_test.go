@@ -86,8 +86,8 @@ func puts(stack string, count int) (events []model.Event) {
 	return events
 }
 
-func intend(stack string, n int) model.Event {
-	return model.Event{Intend: &model.Intent{Action: model.Create, Token: "token", Record: put(stack, n).Put}}
+func intend(n int) model.Event {
+	return model.Event{Intend: &model.Intent{Action: model.Create, Token: "token", Record: put("net", n).Put}}
 }
 
 func allKeys(t testing.TB, s *Store) (keys []string) {

@@ -47,12 +47,12 @@ func runIsReadBack(t *testing.T, url string) {
 	require.NoError(t, err)
 	interrupt()
 
-	w.Queue(intend("net", 0), intend("net", 1))
+	w.Queue(intend(0), intend(1))
 	require.NoError(t, w.Append(put("net", 0)))
 	reader := open(t, url, Options{})
 	during := load(t, reader, "net")
 	assert.Equal(t, map[model.Address]*model.Record{address("net", 0): put("net", 0).Put}, during.Records)
-	assert.Equal(t, map[model.Address]*model.Intent{address("net", 1): intend("net", 1).Intend}, during.Intents)
+	assert.Equal(t, map[model.Address]*model.Intent{address("net", 1): intend(1).Intend}, during.Intents)
 	require.NoError(t, w.Lease().Err())
 
 	w.Queue(model.Event{Abandon: address("net", 1)})
@@ -95,7 +95,7 @@ func snapshotsChangeNothing(t *testing.T, url string) {
 	s := open(t, url, Options{})
 	apply(t, s, "net", append(puts("net", 10), model.Event{Stack: &model.Stack{Name: "net", AutoReconcile: true}},
 		model.Event{Target: &model.Target{Label: "prod", Plugin: "AWS"}}, model.Event{Schema: &model.Schema{Type: "AWS::EC2::Subnet"}})...)
-	apply(t, s, "net", append(puts("net", 100), intend("net", 3), model.Event{Drop: address("net", 4)})...)
+	apply(t, s, "net", append(puts("net", 100), intend(3), model.Event{Drop: address("net", 4)})...)
 	apply(t, s, "net", put("net", 200))
 	kept := snapshots(t, s)
 	require.Len(t, kept, 1)
@@ -194,7 +194,7 @@ func concurrentAppendsShareWrites(t *testing.T, url string) {
 	faults.creates(func(_ string, create func() error) error { arrived.Wait(); return create() })
 	for n := range callers {
 		returned.Go(func() {
-			w.Queue(intend("net", n))
+			w.Queue(intend(n))
 			arrived.Done()
 			assert.NoError(t, w.Append(put("net", n)))
 		})
