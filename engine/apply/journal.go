@@ -69,7 +69,11 @@ func (r *run) afterFailedCreate(schema *model.Schema, old *model.Record, intent 
 }
 
 // explain returns a plugin's error with the way out, and with none of the secrets that the plugin was given.
-func (r *run) explain(err error, given ...model.Value) error {
+func (r *run) explain(err error, intent *model.Intent, given ...model.Value) error {
+	given = append(given, intent.Desired)
+	for _, binding := range intent.Record.Bindings {
+		given = append(given, binding.Value)
+	}
 	message, code := r.Plan.Vault.Scrub(err.Error(), given...), resource.CodeOf(err)
 	if code == resource.NeedsReplacement {
 		message += ". An update is never turned into a replacement: give the resource a new label to have it replaced"

@@ -82,7 +82,7 @@ func (r *run) settle(stack *stackRun, intent *model.Intent) error {
 	case intent.Action == model.Create && code != "" && code != resource.Denied && code != resource.Transient:
 		r.queue(stack, r.afterFailedCreate(schema, old, intent, result, err)...)
 	default:
-		return fmt.Errorf("%s: %w", address, r.explain(err, intent.Desired))
+		return fmt.Errorf("%s: %w", address, r.explain(err, intent))
 	}
 	return stack.log.Append()
 }

@@ -97,7 +97,7 @@ func (r *run) create(stack *stackRun, conn *connect.Conn, u *plan.Unit) error {
 			// Something exists now, so this is no call to repeat.
 			err = resource.Errorf(resource.Failed, "%w. It was left behind as %q, and the next apply repairs it", err, result.NativeID)
 		}
-		return r.explain(err, intent.Desired)
+		return r.explain(err, intent)
 	}
 	made := model.Event{Put: write.Done(result.NativeID, result.Properties)}
 	if old != nil {
@@ -156,7 +156,7 @@ func (r *run) send(stack *stackRun, conn *connect.Conn, u *plan.Unit, write *pla
 			r.queue(stack, r.Plan.Settle(u.Schema, u.Current(), intent, u.NativeID(), live.Properties)...)
 		}
 	}
-	return nil, r.explain(err, intent.Desired, write.Prior)
+	return nil, r.explain(err, intent, write.Prior)
 }
 
 func (r *run) remove(stack *stackRun, conn *connect.Conn, u *plan.Unit) error {
@@ -179,5 +179,5 @@ func (r *run) remove(stack *stackRun, conn *connect.Conn, u *plan.Unit) error {
 	if resource.CodeOf(err) == resource.InUse && u.Resource != nil && !u.CreatesFirst() && len(u.Change().Updates) > 0 {
 		err = fmt.Errorf("%w. With createBeforeDestroy its dependents would move to the replacement first", err)
 	}
-	return r.explain(err, doomed.Observed)
+	return r.explain(err, intent, doomed.Observed)
 }

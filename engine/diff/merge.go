@@ -62,6 +62,10 @@ func (m merger) object(at model.Cursor, s Sides) model.Object {
 	}
 	settle := func(name string) {
 		field := sides{s.Declared[name], s.Previous[name], s.Observed[name], s.Actual[name]}
+		if s.Observed == nil {
+			// Having no observation of the object is not having observed that it lacks the field.
+			field.observed = model.Unknown{}
+		}
 		if value := m.value(at.Field(name), field); value != nil {
 			merged[name] = value
 		} else {

@@ -76,7 +76,7 @@ func elementAt(list model.List, index int) model.Value {
 }
 
 func (m merger) unordered(element model.Cursor, declared model.List, s sides) model.List {
-	previous, observed, actual := asList(s.previous), asList(s.observed), asList(s.actual)
+	previous, observed, actual := distinct(element, asList(s.previous)), asList(s.observed), asList(s.actual)
 	// Knowing which declaration a live element came of tells a field taken out of the code from a default.
 	origins := trace(element, previous, actual)
 	unmoved := pair(element, observed, actual, func(o, a int) bool { return Same(element, observed[o], actual[a]) })

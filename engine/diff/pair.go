@@ -1,6 +1,8 @@
 package diff
 
 import (
+	"slices"
+
 	"github.com/trueup-iac/trueup/engine/model"
 )
 
@@ -151,12 +153,7 @@ func resembles(at model.Cursor, sent, live model.Value) bool {
 		return true
 	case model.List:
 		list, _ := live.(model.List)
-		for _, l := range trace(at.Elements(), v, list).partner {
-			if l == unpaired {
-				return false
-			}
-		}
-		return true
+		return !slices.Contains(trace(at.Elements(), distinct(at.Elements(), v), list).partner, unpaired)
 	}
 	return Same(at, sent, live)
 }

@@ -44,7 +44,7 @@ const (
 type Collection string
 
 const (
-	// Set, the default, ignores order and duplicates.
+	// Set is the default. It ignores order and duplicates.
 	Set Collection = ""
 	// Array compares position by position.
 	Array Collection = "Array"

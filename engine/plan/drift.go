@@ -62,8 +62,10 @@ func (d *Draft) codeMatches(u *Unit, top layer) func(model.Drift) bool {
 		if drift.Patched && declared != nil && diff.Same(here, declared, drift.Path.Get(top.sent)) {
 			return true
 		}
-		return !planned.Overlaps(drift.Path) && (edited.Overlaps(drift.Path) && speaksOf(u, drift.Path) ||
-			declared != nil && diff.Same(here, declared, drift.Live))
+		// Fields beyond the declared ones pass for defaults, except that a hard reconcile takes no such chance.
+		exact := diff.Same(here, declared, drift.Live)
+		takenIn := edited.Overlaps(drift.Path) && speaksOf(u, drift.Path) && (exact || !d.Force)
+		return !planned.Overlaps(drift.Path) && (takenIn || exact && declared != nil)
 	}
 }
 

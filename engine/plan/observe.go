@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/trueup-iac/trueup/engine/diff"
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -97,6 +99,12 @@ func (d *Draft) assess(u *Unit) {
 	u.sides = diff.Sides{Declared: u.declared, Previous: base.sent, Observed: base.view(at), Actual: u.current}
 	if u.read && !u.record.Leftover {
 		d.findDrift(u, top)
+	}
+	// Where the code takes a path back, the baseline no longer vouches that the cloud agrees with it.
+	for _, path := range u.record.Options.Ignore {
+		if u.Resource != nil && !slices.ContainsFunc(u.Resource.Options.Ignore, path.Within) {
+			u.sides.Observed = u.sides.Observed.With(path[0].Field, nil)
+		}
 	}
 }
 

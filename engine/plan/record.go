@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/trueup-iac/trueup/engine/diff"
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -27,7 +29,6 @@ func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
 		if observed != nil {
 			// Hand-made changes stay out of this layer too, so that they are never taken for a patch's work.
 			next.Patch.Observed = diff.Without(u.Schema.Root(), u.sides.Observed, diff.WriteOnly)
-			next.Patch.Sent = diff.Merge(u.Schema.Root(), model.PatchMode, diff.Sides{Declared: u.declared, Actual: u.sides.Previous})
 		}
 		return &next
 	}
@@ -35,6 +36,19 @@ func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
 	next.Observed, next.Patch = observed, nil
 	next.Revision++
 	return &next
+}
+
+// patchedDeclaration returns what a resource has been told so far, once a patch has written the paths. Where the
+// patch builds on a change made by hand, only the whole value that it sent accounts for what the cloud then holds.
+func (u *Unit) patchedDeclaration(sent model.Object, paths []model.Path) model.Object {
+	told := diff.Merge(u.Schema.Root(), model.PatchMode, diff.Sides{Declared: u.declared, Actual: u.sides.Previous})
+	drifted := make([]model.Path, len(u.drift))
+	for i, drift := range u.drift {
+		drifted[i] = drift.Path
+	}
+	byHand := diff.NewPathSet(drifted)
+	mixed := slices.DeleteFunc(slices.Clone(paths), func(path model.Path) bool { return !byHand.Overlaps(path) })
+	return diff.Copy(diff.Copy(u.sides.Previous, told, paths), sent, mixed)
 }
 
 // Rerecord returns the record of a unit that is adopted, or that changes in state alone.

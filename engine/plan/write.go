@@ -99,10 +99,11 @@ func (p *Plan) Modification(u *Unit, read model.Object) (*Write, error) {
 			sent = sent.With(name, prior[name])
 		}
 	}
-	return &Write{
-		plan: p, unit: u, Prior: prior,
-		Intent: model.Intent{Action: model.Update, Record: p.nextRecord(u, u.actual), Desired: sent, Paths: paths},
-	}, nil
+	record := p.nextRecord(u, u.actual)
+	if record.Patch != nil {
+		record.Patch.Sent = u.patchedDeclaration(sent, paths)
+	}
+	return &Write{plan: p, unit: u, Prior: prior, Intent: model.Intent{Action: model.Update, Record: record, Desired: sent, Paths: paths}}, nil
 }
 
 // Done returns the record of a write that succeeded, and makes its result known to the unit's dependents.
