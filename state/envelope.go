@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,6 +49,9 @@ type UnreadableError struct {
 func (e *UnreadableError) Error() string { return "state object " + e.Object + " " + e.Reason }
 
 func (s *Store) unreadable(key, format string, args ...any) error {
+	if strings.HasSuffix(key, snapshotSuffix) {
+		format += " (a snapshot can also be deleted with no loss)"
+	}
 	return &UnreadableError{Object: s.place.name(key), Reason: fmt.Sprintf(format, args...)}
 }
 

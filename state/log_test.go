@@ -125,6 +125,7 @@ func damageIsRefusedByName(t *testing.T, url string) {
 		require.ErrorAs(t, err, &unreadable)
 		assert.Equal(t, s.URL()+"/"+key, unreadable.Object)
 		assert.Contains(t, unreadable.Reason, reason)
+		assert.Equal(t, strings.HasSuffix(key, snapshotSuffix), strings.Contains(unreadable.Reason, "deleted"))
 	}
 	for _, key := range []string{markerKey, middle, logKey(logPrefix("net"), 13, entrySuffix), snapshots(t, s)[0]} {
 		good, err := s.read(ctx, key)

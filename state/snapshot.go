@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"errors"
 
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -42,13 +41,10 @@ func (s *Store) writeSnapshot(ctx context.Context, log string) error {
 
 func (s *Store) readSnapshot(ctx context.Context, key string) (*model.StackState, error) {
 	stack, lines, err := fetch[model.StackState](ctx, s, key)
-	var events []model.Event
-	if err == nil {
-		events, err = s.decodeEvents(key, lines)
+	if err != nil {
+		return nil, err
 	}
-	if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
-		unreadable.Reason += " (a snapshot can also be deleted with no loss)"
-	}
+	events, err := s.decodeEvents(key, lines)
 	if err != nil {
 		return nil, err
 	}
