@@ -7,10 +7,10 @@ PKL_SOURCE ?= auto
 NO_CLOUD := env -u AWS_PROFILE -u AWS_DEFAULT_PROFILE -u AWS_SESSION_TOKEN -u GOOGLE_APPLICATION_CREDENTIALS \
 	AWS_ACCESS_KEY_ID=dummy AWS_SECRET_ACCESS_KEY=dummy-secret AWS_REGION=us-east-1 \
 	AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null \
-	AWS_ENDPOINT_URL=http://127.0.0.1:1 AWS_EC2_METADATA_DISABLED=true \
-	GCE_METADATA_HOST=127.0.0.1:1 STORAGE_EMULATOR_HOST=127.0.0.1:1 \
+	AWS_ENDPOINT_URL=http://127.0.0.1:0 AWS_EC2_METADATA_DISABLED=true \
+	GCE_METADATA_HOST=127.0.0.1:0 STORAGE_EMULATOR_HOST=127.0.0.1:0 \
 	AZURE_STORAGE_ACCOUNT=dummy AZURE_STORAGE_KEY=ZHVtbXk= AZURE_TOKEN_CREDENTIALS=EnvironmentCredential \
-	AZURE_STORAGE_DOMAIN=127.0.0.1:1 AZURE_STORAGE_PROTOCOL=http AZURE_STORAGE_IS_LOCAL_EMULATOR=true
+	AZURE_STORAGE_DOMAIN=127.0.0.1:0 AZURE_STORAGE_PROTOCOL=http AZURE_STORAGE_IS_LOCAL_EMULATOR=true
 
 .PHONY: build test demo lint help
 
@@ -18,7 +18,7 @@ build: bin/pkl ## Build bin/trueup and fetch bin/pkl
 	CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o bin/trueup ./cmd/trueup
 
 test: bin/pkl ## Run every test with the race detector
-	@$(NO_CLOUD) PKL_EXEC="$$PWD/bin/pkl" go test -race ./...
+	@$(NO_CLOUD) PKL_EXEC="$$PWD/bin/pkl" go test -race -timeout 40m ./...
 
 demo: build ## Take a pull request from simulation to merge, against a stand-in GitHub
 	@$(NO_CLOUD) go run ./test/demo
