@@ -14,9 +14,10 @@ func Cascades(changes []*model.Change) []Cascade {
 	var deleted []Cascade
 	var replaced []*model.Change
 	for _, change := range changes {
-		if change.Action == model.Delete {
+		switch change.Action {
+		case model.Delete:
 			deleted = append(deleted, Cascade{Root: change})
-		} else if change.Action == model.Replace {
+		case model.Replace:
 			replaced = append(replaced, change)
 		}
 	}
@@ -66,10 +67,7 @@ func takers(replaced []*model.Change) map[*model.Change]*model.Change {
 func byAddress(changes []*model.Change) map[model.Address]*model.Change {
 	at := make(map[model.Address]*model.Change, len(changes))
 	for _, change := range changes {
-		// A leftover shares its address with its successor, which is the one that others refer to.
-		if change.Cause.Reason != model.Leftover {
-			at[change.Address] = change
-		}
+		at[change.Address] = change
 	}
 	return at
 }

@@ -46,12 +46,13 @@ func markedDiff(change *model.Change, marked map[string]bool) []Line {
 	lines := notes(change)
 	add := func(prefix string, properties []model.PropertyChange) {
 		for _, property := range properties {
-			path := property.Path.String()
-			lines = append(lines, propertyLines(prefix+shorten(path, valueWidth), property, flags(property, marked[path]))...)
+			subject := prefix + property.Path.String()
+			lines = append(lines, propertyLines(shorten(subject, valueWidth), property, flags(property, marked[subject]))...)
 		}
 	}
-	add("", change.Properties)
+	// Options come first, so that a long diff cannot push the lifting of protect out of sight.
 	add("option ", change.Options)
+	add("", change.Properties)
 	for _, path := range change.Resent {
 		lines = append(lines, Line{Note, shorten(path.String(), valueWidth) + " is write-only and is sent again, unchanged"})
 	}

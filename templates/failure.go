@@ -2,6 +2,7 @@ package templates
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -24,11 +25,18 @@ type failureView struct {
 	FailureView
 	Problems   list[model.Problem]
 	Conflicted list[string]
+	// Joined holds the errors that were joined to the problems.
+	Joined string
 }
 
 // Failure reports a run that could not be made or finished.
 func Failure(view FailureView) (Report, error) {
-	var problems model.Problems
-	errors.As(view.Err, &problems)
-	return report("failure", failureView{view, list[model.Problem](problems), view.Files})
+	result := failureView{FailureView: view, Conflicted: view.Files}
+	if problems, found := errors.AsType[model.Problems](view.Err); found {
+		result.Problems = list[model.Problem](problems)
+		if rest := strings.Replace(view.Err.Error(), problems.Error(), "", 1); strings.Contains(rest, "\n") {
+			result.Joined = rest
+		}
+	}
+	return report("failure", result)
 }

@@ -72,7 +72,8 @@ func fit[V any](name string, view V, limit int) (string, error) {
 		up    int
 	}{
 		{&show.Cascades, few}, {&show.Stacks, few}, {&show.Problems, few}, {&show.Drift, few}, {&show.Notes, few},
-		{&show.Dependents, few}, {&show.Cascades, all}, {&show.Dependents, all},
+		{&show.Dependents, few}, {&show.Folds, few},
+		{&show.Cascades, all}, {&show.Dependents, all},
 		{&show.Stacks, all}, {&show.Problems, all}, {&show.Drift, all}, {&show.Notes, all}, {&show.Graph, 1},
 		{&show.Folds, all}, {&show.Changes, all}, {&show.Lines, all},
 	} {

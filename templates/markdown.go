@@ -34,7 +34,8 @@ func delimit(text, ticks string) (string, string) {
 }
 
 var (
-	token = regexp.MustCompile("`[^`]+`[^ ]*|[^ ]+")
+	// token is a word, or a quotation with what clings to it.
+	token = regexp.MustCompile("(`[^`]+`|\"[^\"]+\")[^ ]*|[^ ]+")
 	// punctuated splits a token into an opening bracket, a core and closing punctuation.
 	punctuated = regexp.MustCompile(`^(\(?)(.+?)([.,;:!?)]*)$`)
 	ordinary   = regexp.MustCompile(`^(\pL+(['-]\pL+)*|[0-9]{1,6})$`)

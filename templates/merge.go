@@ -61,8 +61,9 @@ type mergeView struct {
 
 type holdView struct {
 	Hold
-	Counts     model.Counts
-	LastCommit string
+	Differences list[model.Operation]
+	Counts      model.Counts
+	LastCommit  string
 	// Needs names, in Markdown, the held stacks that this one waits for.
 	Needs string
 }
@@ -80,7 +81,10 @@ func Merge(view MergeView) (Report, error) {
 		stack := stacks[hold.Stack]
 		held.Stacks, held.NoStateAt = append(held.Stacks, stack), view.Plan.NoStateAt
 		needs := slices.DeleteFunc(slices.Clone(stack.Needs), func(name string) bool { return stacks[name] == nil })
-		result.Held = append(result.Held, holdView{hold, model.Count(stack.Changes), stack.LastCommit, some(needs, code)})
+		result.Held = append(result.Held, holdView{
+			Hold: hold, Differences: hold.Unreviewed, Counts: model.Count(stack.Changes),
+			LastCommit: stack.LastCommit, Needs: some(needs, code),
+		})
 		result.Confirmable = result.Confirmable || hold.Reason != UndecidedDrift && hold.Reason != NeedsHeldStack
 	}
 	result.Plan = newPlanView(held, view.Commit, unreviewedMarks(view.Held))

@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -41,10 +42,7 @@ func cause(change *model.Change, quote func(string) string) string {
 	paths := some(why.Paths, func(path model.Path) string { return quote(path.String()) })
 	switch why.Reason {
 	case model.CreateOnlyChanged:
-		if forcing := forcingValues(change, quote); forcing != "" {
-			return forcing + " cannot be done in place"
-		}
-		return paths + " cannot change in place"
+		return cmp.Or(forcingValues(change, quote), paths) + " cannot change in place"
 	case model.DependencyReplaced:
 		via := why.Via.String()
 		if why.Via.Stack == change.Address.Stack {
@@ -75,7 +73,7 @@ func forcingValues(change *model.Change, quote func(string) string) string {
 	}
 	return some(forcing, func(property model.PropertyChange) string {
 		before, after := Contrast(property.Before, property.After)
-		return quote(property.Path.String()) + " " + quote(before) + " → " + quote(after)
+		return quote(property.Path.String()) + " (" + quote(before) + " → " + quote(after) + ")"
 	})
 }
 

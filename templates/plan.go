@@ -19,7 +19,8 @@ type planView struct {
 	// Stacks leaves out those with nothing to say, and Quiet counts them.
 	Stacks     list[stackView]
 	Quiet      int
-	Cascades   list[cascadeView]
+	Deleted    list[*model.Change]
+	Replaced   list[cascadeView]
 	MayReplace list[flagged]
 	Undecided  list[driftView]
 	Decided    list[driftView]
@@ -63,7 +64,11 @@ func newPlanView(plan *model.Plan, commit string, marked marks) *planView {
 		Warnings: plan.Warnings, Graph: newGraph(cascades, changes),
 	}
 	for _, cascade := range cascades {
-		view.Cascades = append(view.Cascades, cascadeView{cascade.Root, cascade.Dependents})
+		if cascade.Root.Action == model.Delete {
+			view.Deleted = append(view.Deleted, cascade.Root)
+		} else {
+			view.Replaced = append(view.Replaced, cascadeView{cascade.Root, cascade.Dependents})
+		}
 	}
 	for _, stack := range plan.Stacks {
 		view.addStack(stack)
