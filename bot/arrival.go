@@ -68,16 +68,24 @@ func (r *Repository) arrivalOf(ctx context.Context, number int) (arrival, error)
 	return arrived, err
 }
 
-// admit gives a pending stack the reviews of the merges that concern it.
+// admit gives a pending stack the reviews of the merges that concern it. Nothing says which stacks a merge with no
+// review concerns, so it answers for each whose plan is otherwise unexplained.
 func (s *pendingStack) admit(arrivals []arrival, plan model.Review) {
 	for _, arrived := range arrivals {
 		if arrived.Review == nil {
-			if len(plan.Operations) > 0 {
-				s.Unseen = templates.NotSimulated
-				s.join(arrived)
-			}
-		} else if shown, found := arrived.Review.Stacks[plan.Stack]; found {
+			continue
+		}
+		if shown, found := arrived.Review.Stacks[plan.Stack]; found {
 			s.Reviews, s.Unseen = append(s.Reviews, shown), templates.PlanDiffers
+			s.join(arrived)
+		}
+	}
+	if s.accountsFor(plan) {
+		return
+	}
+	for _, arrived := range arrivals {
+		if arrived.Review == nil {
+			s.Unseen = templates.NotSimulated
 			s.join(arrived)
 		}
 	}

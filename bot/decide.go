@@ -87,9 +87,8 @@ func (p *pass) retireStacks(ctx context.Context) error {
 
 // attribute finds a thread for operations that no merge owns up to and no report has shown.
 func (p *pass) attribute(name string) {
-	stack, plan := p.Stacks[name], p.reviews[name]
-	if stack.isOwed() || len(model.Unreviewed(plan, stack.Reviews)) == 0 ||
-		slices.ContainsFunc(stack.Threads, func(t *thread) bool { return t.Shown != nil && t.Shown.covers(plan) }) {
+	stack := p.Stacks[name]
+	if stack.isOwed() || stack.accountsFor(p.reviews[name]) {
 		return
 	}
 	switch {
@@ -124,7 +123,7 @@ func (p *pass) holdOn(ctx context.Context, plan *model.StackPlan) (templates.Hol
 	}
 	if unreviewed := model.Unreviewed(p.reviews[plan.Name], approvals); len(unreviewed) > 0 {
 		hold.Reason = stack.Unseen
-		if !stack.Failed {
+		if hold.Reason != templates.ApplyFailed {
 			hold.Unreviewed = unreviewed
 		}
 	}

@@ -96,6 +96,12 @@ func (s *pendingStack) isOwed() bool {
 	return slices.ContainsFunc(s.Threads, func(t *thread) bool { return t.Owed })
 }
 
+// accountsFor reports whether the reviews, or a report on some thread, have shown all of a plan.
+func (s *pendingStack) accountsFor(plan model.Review) bool {
+	return len(model.Unreviewed(plan, s.Reviews)) == 0 ||
+		slices.ContainsFunc(s.Threads, func(t *thread) bool { return t.Shown != nil && t.Shown.covers(plan) })
+}
+
 // wasShown reports whether a thread has been told of this plan, for this reason.
 func (s *pendingStack) wasShown(plan model.Review, reason templates.HoldReason) bool {
 	return slices.ContainsFunc(s.Threads, func(t *thread) bool {

@@ -17,6 +17,9 @@ type pass struct {
 	*Repository
 	ledger
 	branch string
+	// fetched is when the head was asked for, and rerun is set when a person asked for the pass.
+	fetched time.Time
+	rerun   bool
 	// arrived and orders are what is new since the last pass.
 	arrived []arrival
 	orders  []order
@@ -31,7 +34,7 @@ type pass struct {
 // lookAtBranch applies what people approved of the default branch's head, and holds the rest. It only ever looks at
 // the head, so the order in which merges are announced cannot matter.
 func (r *Repository) lookAtBranch(ctx context.Context, task Task, branch string) ([]Task, error) {
-	p := &pass{Repository: r, branch: branch}
+	p := &pass{Repository: r, branch: branch, rerun: task.Force}
 	var err error
 	if p.ledger, err = ledgerNote.get(ctx, r.Store); err != nil {
 		return nil, err
@@ -72,19 +75,24 @@ func (p *pass) survey(ctx context.Context) (err error) {
 	if p.orders, err = p.readOrders(ctx); err != nil {
 		return err
 	}
-	fetched := time.Now()
+	p.fetched = time.Now()
 	head, err := p.Mirror.FetchBranch(ctx, p.branch)
 	if err != nil {
-		return err
-	}
-	if p.arrived, err = p.collect(ctx, &p.ledger, p.branch, head, fetched); err != nil {
 		return err
 	}
 	if head != p.Commit {
 		p.Commit, p.Settled, p.Broken, p.Direct = head, false, false, true
 	}
-	p.Direct = p.Direct && !slices.ContainsFunc(p.arrived, func(a arrival) bool { return a.Commit == head })
-	p.Arrivals = append(p.Arrivals, p.arrived...)
+	return p.takeArrivals(ctx)
+}
+
+func (p *pass) takeArrivals(ctx context.Context) error {
+	arrived, err := p.collect(ctx, &p.ledger, p.branch, p.Commit, p.fetched)
+	if err != nil {
+		return err
+	}
+	p.Direct = p.Direct && !slices.ContainsFunc(arrived, func(a arrival) bool { return a.Commit == p.Commit })
+	p.arrived, p.Arrivals = append(p.arrived, arrived...), append(p.Arrivals, arrived...)
 	return nil
 }
 
@@ -95,6 +103,12 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 	// This also ends a pass that was interrupted, whose fault is not the commit's.
 	if head, err := p.Mirror.FetchBranch(ctx, p.branch); err != nil || head != p.Commit {
 		return true, err
+	}
+	if p.Direct {
+		// The branch moves before GitHub lists the pull request as merged. By now it may have caught up.
+		if err := p.takeArrivals(ctx); err != nil {
+			return false, err
+		}
 	}
 	if fault != nil {
 		return false, p.reportFault(ctx, fault)

@@ -35,7 +35,7 @@ func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) (
 		return nil, err
 	}
 	if task.Force || !last.answers(now) || !last.Posted && last.Unposted == nil {
-		if last, err = r.simulatePull(ctx, now, last); err != nil {
+		if last, err = r.simulatePull(ctx, now, last, task.Force); err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +76,7 @@ func (r *Repository) forgetPull(ctx context.Context, pull github.Pull) error {
 }
 
 // simulatePull makes a new result and stores it.
-func (r *Repository) simulatePull(ctx context.Context, now occasion, last simulation) (simulation, error) {
+func (r *Repository) simulatePull(ctx context.Context, now occasion, last simulation, rerun bool) (simulation, error) {
 	pull := now.pull
 	next := simulation{Head: pull.Head, Base: pull.Base, Deploys: now.deploys, Request: now.request, HeadSeen: last.HeadSeen}
 	if pull.Fork && pull.Head != last.Head {
@@ -101,12 +101,15 @@ func (r *Repository) simulatePull(ctx context.Context, now occasion, last simula
 		next.Unposted.Result, err = noticeResult(github.Neutral, templates.OtherBase)
 	case pull.Fork && now.request <= next.HeadSeen:
 		next.Unposted.Result, err = failureResult(github.ActionRequired, templates.FailureView{Commit: pull.Head, Fork: true})
+		// A /simulate that came too early to count is still answered.
+		next.Unposted.Quiet = now.request == last.Request
 	default:
 		err = r.simulateMerged(ctx, now, &next)
 	}
 	if err != nil {
 		return next, err
 	}
+	next.Unposted.Result.Check.Rerun = rerun
 	r.Log.Info("simulated", "pull", pull.Number, "commit", pull.Head, "conclusion", next.Unposted.Result.Check.Conclusion)
 	return next, simulations.put(ctx, r.Store, pull.Number, next)
 }

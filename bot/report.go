@@ -87,7 +87,7 @@ func (p *pass) noteOutcome(news bulletins, outcome *model.StackOutcome) {
 		delete(p.Stacks, outcome.Name)
 	default:
 		// The approvals are spent, so that only a person starts it again.
-		*stack = pendingStack{Failed: true, Unseen: templates.PlanDiffers, Origin: stack.Origin, Threads: stack.Threads}
+		*stack = pendingStack{Failed: true, Unseen: templates.ApplyFailed, Origin: stack.Origin, Threads: stack.Threads}
 		if len(stack.Threads) == 0 {
 			stack.owe(statusThread)
 		}
@@ -161,6 +161,7 @@ func (p *pass) conclude(ctx context.Context, check github.Check, changed []strin
 	if err := advanceRevisions(ctx, p.Store, p.Commit, changed); err != nil {
 		return err
 	}
+	check.Rerun = p.rerun
 	p.Check = &check
 	if err := p.save(ctx); err != nil {
 		return err

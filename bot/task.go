@@ -40,10 +40,14 @@ func TasksFor(event github.Event) []Task {
 			return []Task{{Flow: Commands}}
 		}
 	case github.RerunAsked:
-		if event.Pull == 0 {
-			return []Task{{Flow: Merge, Force: true}}
+		tasks := make([]Task, len(event.Reruns))
+		for i, pull := range event.Reruns {
+			tasks[i] = Task{Flow: PullRequest, Pull: pull, Force: true}
+			if pull == 0 {
+				tasks[i].Flow = Merge
+			}
 		}
-		return []Task{{Flow: PullRequest, Pull: event.Pull, Force: true}}
+		return tasks
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ const (
 	NotSimulated HoldReason = "unsimulated"
 	// DirectPush means that the commit came through no pull request.
 	DirectPush HoldReason = "push"
+	// ApplyFailed means that the last apply failed, and that nobody has approved another.
+	ApplyFailed HoldReason = "failed"
 	// NoState means that no state was found at the plan's NoStateAt.
 	NoState HoldReason = "nostate"
 	// HistoryRewritten means that the commit does not descend from the one that the stack was last applied from.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v62/github"
-	tokens "github.com/google/go-github/v88/github"
 )
 
 // DefaultURL is the API of github.com.
@@ -67,7 +66,7 @@ func (a *App) Connect(ctx context.Context, repository string) (*Client, error) {
 		}
 		// The library writes to the signer that it is given, so each installation gets its own.
 		transport := ghinstallation.NewFromAppsTransport(new(*signer), found.GetID())
-		transport.InstallationTokenOptions = &tokens.InstallationTokenOptions{Repositories: []string{name}}
+		allocate(&transport.InstallationTokenOptions).Repositories = []string{name}
 		return transport, nil
 	}}
 	return &Client{
@@ -75,6 +74,12 @@ func (a *App) Connect(ctx context.Context, repository string) (*Client, error) {
 		rest:  a.rest(newCache(newPatience(installed, a.log))),
 		owner: owner, name: name, appID: a.id, login: app.GetSlug() + "[bot]", token: installed.token,
 	}, nil
+}
+
+// allocate fills a pointer without naming its type, which ghinstallation takes from its own version of go-github.
+func allocate[T any](field **T) *T {
+	*field = new(T)
+	return *field
 }
 
 func (a *App) rest(transport http.RoundTripper) *gh.Client {

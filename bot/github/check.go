@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,6 +31,8 @@ type Check struct {
 	Summary     string       `json:"summary"`
 	Text        string       `json:"text,omitzero"`
 	Annotations []Annotation `json:"annotations,omitempty"`
+	// Rerun is set on the answer to "Re-run". GitHub shows the commit's checks as queued until something is written.
+	Rerun bool `json:"rerun,omitzero"`
 }
 
 // Annotation marks a fault on a line of a file.
@@ -53,10 +56,10 @@ const (
 
 // SetCheck makes the subject's one check run say this, and writes nothing if it does already.
 func (c *Client) SetCheck(ctx context.Context, subject Subject, check Check) error {
-	return c.writeCheck(ctx, subject, check, check.isShownBy)
+	return c.writeCheck(ctx, subject, check, func(run *gh.CheckRun) bool { return check.isShownBy(run) && !check.Rerun })
 }
 
-// OfferCheck is SetCheck, but leaves a run that has ended as it is. It is also the way to start one, because GitHub
+// OfferCheck is SetCheck, but leaves a run that has a result as it is. It is also the way to start one, because GitHub
 // cannot reopen a run.
 func (c *Client) OfferCheck(ctx context.Context, subject Subject, check Check) error {
 	return c.writeCheck(ctx, subject, check, func(run *gh.CheckRun) bool {
@@ -65,16 +68,28 @@ func (c *Client) OfferCheck(ctx context.Context, subject Subject, check Check) e
 }
 
 func (c *Client) writeCheck(ctx context.Context, subject Subject, check Check, leave func(*gh.CheckRun) bool) error {
-	run, err := c.findCheck(ctx, subject)
-	switch {
-	case err != nil:
+	runs, err := c.ownChecks(ctx, subject.Commit)
+	if err != nil {
 		return err
-	case run == nil:
+	}
+	var run *gh.CheckRun
+	if i := slices.IndexFunc(runs, func(run *gh.CheckRun) bool { return run.GetExternalID() == strconv.Itoa(subject.Pull) }); i >= 0 {
+		run = runs[i]
+	}
+	// A branch rule goes by the commit's newest run, and takes neutral for a pass. So a neutral run must neither hide
+	// another subject's, nor stand while there is work to do.
+	switch {
+	case run == nil && len(runs) > 0 && check.Conclusion == Neutral:
+	case run == nil, run.GetConclusion() == string(Neutral) && check.Conclusion == "":
 		_, _, err = c.rest.Checks.CreateCheckRun(ctx, c.owner, c.name, gh.CreateCheckRunOptions{
 			Name: CheckName, HeadSHA: subject.Commit, ExternalID: new(strconv.Itoa(subject.Pull)),
 			Status: check.status(), Conclusion: check.conclusion(), Output: check.output(),
 		})
 	case !leave(run):
+		if check.isShownBy(run) {
+			// GitHub would add them to those that the run has.
+			check.Annotations = nil
+		}
 		_, _, err = c.rest.Checks.UpdateCheckRun(ctx, c.owner, c.name, run.GetID(), gh.UpdateCheckRunOptions{
 			Name: CheckName, Status: check.status(), Conclusion: check.conclusion(), Output: check.output(),
 		})
@@ -82,21 +97,19 @@ func (c *Client) writeCheck(ctx context.Context, subject Subject, check Check, l
 	return during("writing the check", err)
 }
 
-func (c *Client) findCheck(ctx context.Context, subject Subject) (*gh.CheckRun, error) {
+// ownChecks lists the bot's runs on a commit, newest first.
+func (c *Client) ownChecks(ctx context.Context, commit string) ([]*gh.CheckRun, error) {
 	runs, err := pages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
 		options := &gh.ListCheckRunsOptions{CheckName: new(CheckName), Filter: new("all"), ListOptions: page}
-		found, response, err := c.rest.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, subject.Commit, options)
+		found, response, err := c.rest.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, commit, options)
 		if err != nil {
 			return nil, nil, err
 		}
 		return found.CheckRuns, response, nil
 	}, func(run *gh.CheckRun) *gh.CheckRun { return run }, nil)
-	if i := slices.IndexFunc(runs, func(run *gh.CheckRun) bool {
-		return run.GetApp().GetID() == c.appID && run.GetExternalID() == strconv.Itoa(subject.Pull)
-	}); i >= 0 {
-		return runs[i], nil
-	}
-	return nil, during("listing checks", err)
+	runs = slices.DeleteFunc(runs, func(run *gh.CheckRun) bool { return run.GetApp().GetID() != c.appID })
+	slices.SortFunc(runs, func(a, b *gh.CheckRun) int { return cmp.Compare(b.GetID(), a.GetID()) })
+	return runs, during("listing checks", err)
 }
 
 func (c Check) isShownBy(run *gh.CheckRun) bool {

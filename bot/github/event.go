@@ -22,7 +22,7 @@ const (
 	BranchPushed
 	// Commented is a new comment.
 	Commented
-	// RerunAsked is a press of "Re-run" on the bot's check.
+	// RerunAsked is a press of "Re-run" on the bot's check, or of "Re-run all checks".
 	RerunAsked
 )
 
@@ -33,6 +33,8 @@ type Event struct {
 	Repository string
 	// Pull is zero unless the event is about one pull request.
 	Pull int
+	// Reruns holds the Pull of each Subject whose check is asked for again.
+	Reruns []int
 	// Comment is the text of a new comment.
 	Comment string
 }
@@ -49,12 +51,14 @@ func ParseEvent(name string, payload []byte) (Event, error) {
 			Name       string
 			ExternalID string `json:"external_id"`
 		} `json:"check_run"`
+		CheckSuite checkSuite `json:"check_suite"`
 		Repository struct {
+			ID            int64
 			FullName      string `json:"full_name"`
 			DefaultBranch string `json:"default_branch"`
 		}
 	}
-	if !slices.Contains([]string{"pull_request", "push", "issue_comment", "check_run"}, name) {
+	if !slices.Contains([]string{"pull_request", "push", "issue_comment", "check_run", "check_suite"}, name) {
 		return Event{}, nil
 	}
 	if err := json.Unmarshal(payload, &raw); err != nil {
@@ -75,8 +79,31 @@ func ParseEvent(name string, payload []byte) (Event, error) {
 		event.Kind, event.Comment = Commented, raw.Comment.Body
 	case "check_run.rerequested":
 		if pull, err := strconv.Atoi(raw.CheckRun.ExternalID); err == nil && raw.CheckRun.Name == CheckName {
-			event.Kind, event.Pull = RerunAsked, pull
+			event.Kind, event.Reruns = RerunAsked, []int{pull}
 		}
+	case "check_suite.rerequested":
+		event.Kind, event.Reruns = RerunAsked, raw.CheckSuite.subjects(raw.Repository.ID, raw.Repository.DefaultBranch)
 	}
 	return event, nil
+}
+
+type checkSuite struct {
+	HeadBranch string `json:"head_branch"`
+	Pulls      []struct {
+		Number int
+		Base   struct{ Repo struct{ ID int64 } }
+	} `json:"pull_requests"`
+}
+
+func (s checkSuite) subjects(repository int64, defaultBranch string) (pulls []int) {
+	if s.HeadBranch == defaultBranch {
+		pulls = append(pulls, 0)
+	}
+	for _, pull := range s.Pulls {
+		// The list also has pull requests from this repository into others.
+		if pull.Base.Repo.ID == repository {
+			pulls = append(pulls, pull.Number)
+		}
+	}
+	return pulls
 }

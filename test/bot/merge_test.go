@@ -10,6 +10,7 @@ import (
 
 	"github.com/trueup-iac/trueup/test/fakegithub"
 	"github.com/trueup-iac/trueup/test/minio"
+	"github.com/trueup-iac/trueup/test/rig"
 )
 
 func TestEachWayOfMergingApplies(t *testing.T) {
@@ -60,7 +61,7 @@ func TestAPlanThatDiffersFromTheReviewedOneIsHeld(t *testing.T) {
 		w.writer.Merge(reuse, fakegithub.Squash)
 	})
 
-	w.requireSaid(reuse, "not the one that was reviewed", "1 operation", "NOT REVIEWED")
+	w.requireSaid(reuse, "not the one that was reviewed", "`create` of `app/Local::FS::File/b`", "NOT REVIEWED")
 	w.requireCheck(main, "action_required")
 	w.requireDisk(files{"a": "old", "d": "1"})
 	require.Zero(t, w.writesDuring(w.sweep))
@@ -116,6 +117,28 @@ func TestADirectPushIsHeldOnTheStatusIssueWhateverWasReviewedBefore(t *testing.T
 	w.requireDisk(files{"a": "2"})
 }
 
+func TestAnUnsimulatedMergeIsNotBlamedForAStackThatWasAlreadyHeld(t *testing.T) {
+	w := newWorld(t)
+	w.push(stack("app", file("a", "1")))
+	var bystander int
+	w.atOnce(func() {
+		bystander = w.open(files{"README.md": "only words\n"})
+		w.writer.Merge(bystander, fakegithub.Squash)
+	})
+	require.Empty(t, w.repo.Comments(bystander))
+	w.requireCheck(main, "action_required", "without a pull request")
+}
+
+func TestAPushThatMatchesAHandMadeChangeDoesNotAdoptItUnseen(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(stack("app", file("a", "1")))
+	w.byHand("a", "by hand")
+	w.push(stack("app", file("a", "by hand")))
+	w.requireCheck(main, "action_required")
+	w.say(w.statusIssue().Number, "/apply")
+	w.requireApplied(files{"a": "by hand"})
+}
+
 func TestARewrittenHistoryIsHeldAndNotStuck(t *testing.T) {
 	w := newWorld(t)
 	w.deploy(stack("app", file("a", "older")))
@@ -166,6 +189,7 @@ func TestAFailedApplyIsReportedFlaggedAndRetriedOnlyOnRequest(t *testing.T) {
 	w.merge(w.propose(stack("db", file("d", "1"))))
 	w.requireDisk(files{"a": "1", "d": "1"})
 	require.Len(t, w.repo.BotComments(pull), 2)
+	require.NotContains(t, w.requireCheck(main, "failure", "its last apply failed").Summary, "reviewed")
 
 	w.say(pull, "/apply")
 	w.requireApplied(files{"a": "1", "b": "1", "d": "1"})
@@ -215,12 +239,17 @@ func TestRemovingEveryFormaDeletesNothing(t *testing.T) {
 	require.Empty(t, w.repo.Comments(unrelated))
 }
 
-func TestTheFirstApplyToRemoteStateWaits(t *testing.T) {
-	w, service := prepare(t, infra)
-	service.Args = []string{"--state", minio.Start(t).URL("typo")}
+func useBucket(t *testing.T, service *rig.Service) {
+	service.StateURL = minio.Start(t).URL("state")
+	service.Env = []string{"AWS_EC2_METADATA_DISABLED=true"}
 	for _, name := range []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT_URL"} {
 		service.Env = append(service.Env, name+"="+os.Getenv(name))
 	}
+}
+
+func TestTheFirstApplyToRemoteStateWaits(t *testing.T) {
+	w, service := prepare(t, infra)
+	useBucket(t, service)
 	service.Start()
 	pull := w.propose(stack("app", file("a", "1")))
 	w.merge(pull)

@@ -80,7 +80,7 @@ func TestOnlyAPullRequestIntoTheDefaultBranchIsSimulated(t *testing.T) {
 
 	w.writer.Retarget(pull, main)
 	w.settle()
-	w.requireCheck(w.head(pull), "success", "1 to create")
+	require.Equal(t, "1 to create", w.ruling(w.head(pull)).Title)
 
 	w.writer.Retarget(pull, "release")
 	w.settle()
@@ -141,6 +141,19 @@ func TestAnApplyBringsOpenPullRequestsOnItsStacksUpToDate(t *testing.T) {
 	require.Equal(t, before, lookedAt())
 	w.merge(sameStack)
 	w.requireApplied(files{"a": "new-two"})
+}
+
+func TestASimulateThatComesBeforeAForksCommitWasSeenIsAnswered(t *testing.T) {
+	w := newWorld(t)
+	w.repo.MakePublic()
+	fork := w.repo.AddUser("stranger", fakegithub.None).Fork()
+	fork.Commit("topic", "Change", stack("app", file("a", "1")))
+	var pull int
+	w.unannounced(func() { pull = fork.OpenPull("topic", "Change") })
+	w.say(pull, "/simulate")
+	w.requireSaid(pull, "fork", "/simulate")
+	w.say(pull, "/simulate")
+	w.requireSaid(pull, "1 to create")
 }
 
 func TestAForkIsSimulatedOnlyAtACommitThatAWriterAskedFor(t *testing.T) {

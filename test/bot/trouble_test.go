@@ -199,6 +199,21 @@ func TestACommitThatIsOvertakenWhileItIsSimulatedIsNotApplied(t *testing.T) {
 	w.requireDisk(files{})
 }
 
+func TestAMergeThatGitHubListsLateIsNotTakenForAPush(t *testing.T) {
+	w := newWorld(t)
+	pull := w.propose(stack("app", file("a", "1")))
+	w.github.Webhooks.Hold()
+	w.writer.Merge(pull, fakegithub.Squash)
+	push := slices.DeleteFunc(w.github.Webhooks.Take(), func(d fakegithub.Delivery) bool { return d.Event != "push" })
+	w.github.Webhooks.Release()
+	// The list of closed pull requests is, once more, what it was before the merge.
+	w.github.Fail(fakegithub.Fault{Method: "GET", Path: "/pulls", Status: http.StatusNotModified})
+	w.github.Webhooks.Send(push...)
+	w.settle()
+	require.Empty(t, w.repo.Issues())
+	w.requireApplied(files{"a": "1"})
+}
+
 func openState(w *world, service *rig.Service) *state.Store {
 	store, err := state.Open(w.t.Context(), service.StateURL, state.Options{Prefix: strconv.FormatInt(w.repo.ID, 10)})
 	require.NoError(w.t, err)

@@ -115,6 +115,7 @@ func (a Annotation) check() error {
 }
 
 func (run *checkRun) update(request checkRunRequest) {
+	run.repo.queuedSuites = filter(run.repo.queuedSuites, func(sha string) bool { return sha != run.HeadSHA })
 	run.Name = cmp.Or(request.Name, run.Name)
 	run.ExternalID = cmp.Or(request.ExternalID, run.ExternalID)
 	run.DetailsURL = cmp.Or(request.DetailsURL, run.DetailsURL)

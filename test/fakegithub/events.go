@@ -20,6 +20,7 @@ type event struct {
 	Issue       *issueJSON          `json:"issue,omitempty"`
 	Comment     *commentJSON        `json:"comment,omitempty"`
 	CheckRun    *github.CheckRun    `json:"check_run,omitempty"`
+	CheckSuite  *github.CheckSuite  `json:"check_suite,omitempty"`
 	Before      string              `json:"before,omitempty"`
 	After       string              `json:"after,omitempty"`
 	*push

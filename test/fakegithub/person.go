@@ -170,5 +170,6 @@ func (p *Person) Rerequest(checkRunID int64) {
 	defer p.act(Write)()
 	run := p.repo.checkRun(checkRunID)
 	p.server.expect(run != nil && run.Completed(), "%s has no completed check run %d", p.repo.FullName, checkRunID)
+	p.repo.queueSuite(run.HeadSHA)
 	run.emit(p.account, "rerequested")
 }

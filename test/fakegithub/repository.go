@@ -56,6 +56,8 @@ type Repository struct {
 	public       bool
 	createdAt    time.Time
 	roles        map[*account]Permission
+	// queuedSuites holds the commits on which a re-run was asked for, and no check run has been written since.
+	queuedSuites []string
 	// branches is what has been announced so far, by branch name.
 	branches  map[string]string
 	issues    []*issue
