@@ -69,6 +69,10 @@ func (e *Engine) resimulate(ctx context.Context, before *Simulation, options App
 	if err != nil {
 		return nil, err
 	}
+	// Force answers for the unprovable creates that the simulation named, and not for those that recovery has just found.
+	if err := after.built.Unproven(options.Stacks); err != nil {
+		return nil, err
+	}
 	applicable := approved(after.Plan, options.Stacks)
 	for _, name := range options.Stacks {
 		stack := after.Stack(name)
@@ -91,7 +95,8 @@ func (e *Engine) provideSecrets(ctx context.Context, job apply.Job) error {
 	for _, name := range names {
 		if job.Plan.Vault.Named(name).Clear() == nil {
 			missing = append(missing, model.Problem{
-				Message: fmt.Sprintf("the secret %s has no value", name), Advice: fmt.Sprintf("Set %s for this run.", name.Variable()),
+				Message: fmt.Sprintf("the secret %s has no value", name),
+				Advice:  fmt.Sprintf("Set %s for this run.", e.config.SecretVariable(name)),
 			})
 		}
 	}

@@ -19,13 +19,20 @@ type Config struct {
 	Plugins resource.Registry
 	// Secrets gives the value of formae.secret(name). It may be nil.
 	Secrets func(model.SecretName) (string, bool)
+	// SecretVariable names the variable that Secrets reads, for messages. It defaults to model.SecretName.Variable.
+	SecretVariable func(model.SecretName) string
 }
 
 // Engine serves one project's state. It is safe for concurrent use.
 type Engine struct{ config Config }
 
 // New returns an engine.
-func New(config Config) *Engine { return &Engine{config: config} }
+func New(config Config) *Engine {
+	if config.SecretVariable == nil {
+		config.SecretVariable = model.SecretName.Variable
+	}
+	return &Engine{config: config}
+}
 
 // Inventory returns the records of the given stacks, or of all when none is given, in order of address.
 func (e *Engine) Inventory(ctx context.Context, stacks []string) ([]*model.Record, error) {

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -69,8 +68,7 @@ func (e *Engine) unlock(ctx context.Context, create bool) (vault.Vault, error) {
 func (w world) recordsSecrets() bool {
 	for _, stack := range w.contents.Stacks {
 		for _, record := range stack.Records {
-			if model.Holds[model.Secret](model.List{record.Observed, record.Declared}) ||
-				slices.ContainsFunc(record.Bindings, func(b model.Binding) bool { return model.Holds[model.Secret](b.Value) }) {
+			if record.HoldsSecret() {
 				return true
 			}
 		}

@@ -147,15 +147,17 @@ func (v *service) open(ctx context.Context, client *github.Client) (*bot.Reposit
 	if err != nil {
 		return nil, err
 	}
-	secrets := secretFromEnvironment
+	var prefix model.SecretName
 	if len(v.repositories) > 1 {
-		secrets = func(name model.SecretName) (string, bool) {
-			return secretFromEnvironment(model.SecretName(id+"_") + name)
-		}
+		prefix = model.SecretName(id + "_")
 	}
 	return &bot.Repository{
 		GitHub: client, Mirror: mirror, Store: store, Evaluator: v.evaluator, Log: v.log.With("repository", name),
-		Engine: engine.New(engine.Config{Store: store, Plugins: plugins, Secrets: secrets}),
+		Engine: engine.New(engine.Config{
+			Store: store, Plugins: plugins,
+			Secrets:        func(name model.SecretName) (string, bool) { return secretFromEnvironment(prefix + name) },
+			SecretVariable: func(name model.SecretName) string { return (prefix + name).Variable() },
+		}),
 	}, nil
 }
 

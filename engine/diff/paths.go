@@ -53,49 +53,6 @@ func PathsOf(changes []model.PropertyChange) []model.Path {
 	return paths
 }
 
-// Copy returns into with the values that from has at the paths. A collection that this empties is left as from has
-// it, so that taking back the only entry does not turn an absent collection into an empty one.
-func Copy(into, from model.Object, paths []model.Path) model.Object {
-	for _, path := range paths {
-		into = path.Set(into, path.Get(from))
-		for outer := path[:len(path)-1]; len(outer) > 0 && isEmpty(outer.Get(into)) && outer.Get(from) == nil; {
-			into, outer = outer.Set(into, nil), outer[:len(outer)-1]
-		}
-	}
-	return into
-}
-
-// Undo returns after with some of the changes from before to after taken back. A property whose changes are all
-// taken back is restored in one move, which keeps undoing a large collection linear.
-func Undo(before, after model.Object, changes []model.PropertyChange, undo func(i int) bool) model.Object {
-	undone, kept := map[string][]model.Path{}, map[string]bool{}
-	for i, change := range changes {
-		if property := change.Path[0].Field; undo(i) {
-			undone[property] = append(undone[property], change.Path)
-		} else {
-			kept[property] = true
-		}
-	}
-	for property, paths := range undone {
-		if kept[property] {
-			after = Copy(after, before, paths)
-		} else {
-			after = after.With(property, before[property])
-		}
-	}
-	return after
-}
-
-func isEmpty(value model.Value) bool {
-	switch v := value.(type) {
-	case model.Object:
-		return len(v) == 0
-	case model.List:
-		return len(v) == 0
-	}
-	return false
-}
-
 func sortByPath(changes []model.PropertyChange) {
 	type named struct {
 		path   string

@@ -43,9 +43,6 @@ func (p Path) Within(outer Path) bool {
 	return len(p) >= len(outer) && slices.EqualFunc(p[:len(outer)], outer, Step.equal)
 }
 
-// Overlaps reports whether one path lies within the other.
-func (p Path) Overlaps(other Path) bool { return p.Within(other) || other.Within(p) }
-
 var plainName = regexp.MustCompile(`^[\pL\pN_:@/-]+$`)
 
 // String gives forms such as Tags[Key=env].Value, Steps[0] and Labels["a.b"].

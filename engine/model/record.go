@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Record is what state holds of one managed resource: its baseline.
 type Record struct {
@@ -30,6 +33,13 @@ type Record struct {
 	Absorbed []Absorbed `json:"absorbed,omitempty"`
 }
 
+// HoldsSecret reports whether any of the record's values is a secret.
+func (r *Record) HoldsSecret() bool {
+	return Holds[Secret](List{r.Declared, r.Observed}) ||
+		r.Patch != nil && Holds[Secret](List{r.Patch.Sent, r.Patch.Observed}) ||
+		slices.ContainsFunc(r.Bindings, func(b Binding) bool { return Holds[Secret](b.Value) })
+}
+
 // Binding is the value that a Reference or a SecretName had.
 type Binding struct {
 	Of    Value `json:"of"`
@@ -41,6 +51,8 @@ type Patch struct {
 	// Sent holds the resolved values that patches declared, and Observed what the cloud returned after the last.
 	Sent     Object `json:"sent,omitempty"`
 	Observed Object `json:"observed,omitempty"`
+	// Uses lists what patches made the resource depend on, so that a revert lets go before it deletes.
+	Uses []Address `json:"uses,omitempty"`
 }
 
 // Absorbed remembers what the code said at a path before its drift was absorbed.

@@ -38,6 +38,12 @@ func (d *Draft) decideAdoption(u *Unit) {
 	}
 }
 
+// outlivedAdoption reports whether the adopted resource is gone and a create is open in its place, as when its
+// replacement was interrupted. Refusing that plan would keep recovery from recording what the create made.
+func (u *Unit) outlivedAdoption() bool {
+	return u.actual == nil && u.intent != nil && !u.intent.Unknown
+}
+
 // comparable lets declared secrets be compared with live ones: by value where the run has both, and otherwise not.
 func (d *Draft) comparable(declared, live model.Object) (model.Object, model.Object) {
 	if d.Vault.Keyring != nil {

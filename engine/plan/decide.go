@@ -32,7 +32,7 @@ func (d *Draft) decide(u *Unit, live Live, read bool) {
 	case u.Resource == nil:
 		u.forget = true
 		d.noteVanished(u)
-	case u.Stored == nil && u.Resource.Adopt != "":
+	case u.Stored == nil && u.Resource.Adopt != "" && !u.outlivedAdoption():
 		d.decideAdoption(u)
 	default:
 		d.noteVanished(u)

@@ -70,8 +70,12 @@ func (d *Draft) tellDependencies(u *Unit) {
 	if via := d.byAddress[u.cause.Via]; via != nil && via.change != nil {
 		via.change.Takes = append(via.change.Takes, u.Address)
 	}
+	if u.action != model.Update {
+		return
+	}
+	referring := referringPaths(u.code)
 	for _, used := range u.uses {
-		if u.action == model.Update && used.action == model.Replace && refersTo(u.code, used) {
+		if used.action == model.Replace && referring[used.Address] != nil {
 			used.change.Updates = append(used.change.Updates, u.Address)
 		}
 	}

@@ -54,25 +54,22 @@ func (d *Draft) codeMatches(u *Unit, top layer) func(model.Drift) bool {
 	at := u.Schema.Root()
 	planned := diff.NewPathSet(diff.PathsOf(diff.Compare(at, u.current, d.merged(u, u.sides))))
 	edited := diff.NewPathSet(diff.PathsOf(diff.Compare(at, u.sides.Previous, u.declared)))
+	code, previous, sent := diff.NewIndex(u.declared), diff.NewIndex(u.sides.Previous), diff.NewIndex(top.sent)
 	return func(drift model.Drift) bool {
 		if planned.Overlaps(drift.Path) && !drift.Patched {
 			return false
 		}
-		here, declared := at.At(drift.Path), drift.Path.Get(u.declared)
-		if drift.Patched && declared != nil && diff.Same(here, declared, drift.Path.Get(top.sent)) {
+		here, declared := at.At(drift.Path), code.Get(drift.Path)
+		if drift.Patched && declared != nil && diff.Same(here, declared, sent.Get(drift.Path)) {
 			return true
 		}
 		// Fields beyond the declared ones pass for defaults, except that a hard reconcile takes no such chance.
 		exact := diff.Same(here, declared, drift.Live)
-		takenIn := edited.Overlaps(drift.Path) && speaksOf(u, drift.Path) && (exact || !d.Force)
+		// A field that the code never mentions is not absorbed by an edit to the object around it.
+		spokenOf := declared != nil || previous.Get(drift.Path) != nil
+		takenIn := edited.Overlaps(drift.Path) && spokenOf && (exact || !d.Force)
 		return !planned.Overlaps(drift.Path) && (takenIn || exact && declared != nil)
 	}
-}
-
-// speaksOf reports whether the code has, or had, something to say at the path. A field that it never mentions is
-// not absorbed by an edit to the object around it.
-func speaksOf(u *Unit, path model.Path) bool {
-	return path.Get(u.declared) != nil || path.Get(u.sides.Previous) != nil
 }
 
 func (d *Draft) decideDrift(drift *model.Drift, inCode bool) {

@@ -15,9 +15,11 @@ func (d *Draft) guard(u *Unit) {
 		d.guardIgnored(u)
 		d.guardLiteralParent(u)
 	}
-	if u.action == model.Create && u.intent != nil && u.intent.Unknown && !d.Force {
-		d.refuse(u, "If it exists, set `adopt` to its id. If it does not, apply with --force to create it.",
-			"an earlier create was interrupted, and the provider cannot tell whether it made the resource")
+	if u.fresh() {
+		d.guardIdentifier(u)
+	}
+	if u.unproven() && !d.Force {
+		d.problems = append(d.problems, u.unprovenProblem())
 	}
 	if !u.action.Destructive() {
 		return
@@ -38,6 +40,42 @@ func (d *Draft) guard(u *Unit) {
 			d.refuse(u, "Take that use out first, or name that stack's file too.", "it would be %s, but %s still uses it", verb, user.Address)
 		case user.desired != nil && !user.action.Destructive() && livesIn(user, user.desired, u, u.actual):
 			d.refuse(u, "Remove that resource too, or make it refer to its parent.", "it would be %s, but %s still lives in it", verb, user.Address)
+		}
+	}
+}
+
+// unproven reports whether the plan repeats a create that may have made a resource already.
+func (u *Unit) unproven() bool { return u.fresh() && u.intent != nil && u.intent.Unknown }
+
+func (u *Unit) unprovenProblem() model.Problem {
+	advice := "If it exists, set `adopt` to its id. If it does not, apply with --force to create it."
+	if u.Stored != nil {
+		advice = "Its address still has a record, so delete any resource that the create made. Then apply with --force."
+	}
+	return model.Problem{
+		Position: u.Resource.Position, Address: u.Address, Advice: advice,
+		Message: "an earlier create was interrupted, and the provider cannot tell whether it made the resource",
+	}
+}
+
+// Unproven returns the creates in the stacks that only Force lets through, as model.Problems, or nil.
+func (p *Plan) Unproven(stacks []string) error {
+	var problems model.Problems
+	for _, stack := range stacks {
+		for _, u := range p.byStack[stack] {
+			if u.unproven() {
+				problems = append(problems, u.unprovenProblem())
+			}
+		}
+	}
+	return problems.Err()
+}
+
+// guardIdentifier keeps secrets out of native ids, which are stored and shown in clear.
+func (d *Draft) guardIdentifier(u *Unit) {
+	for _, property := range u.Schema.Identifier {
+		if model.Holds[model.Secret](u.declared.Lookup(property)) {
+			d.refuse(u, "Give it a value that is not secret.", "%s cannot be secret: it is part of the resource's id, which is shown in clear", property)
 		}
 	}
 }

@@ -22,7 +22,7 @@ func (d *Draft) link() {
 			u.sortUses()
 		}
 		if u.Stored != nil {
-			for _, address := range u.Stored.Uses {
+			for _, address := range recordedUses(u.Stored) {
 				if used := d.byRecord[address]; used != nil && used != u {
 					used.usedBy = append(used.usedBy, u)
 				}

@@ -65,8 +65,13 @@ func (d *Draft) matchRenames() {
 		if u.Stored != nil {
 			continue
 		}
-		if record := d.State(u.Resource.Alias.Stack).Records[u.Resource.Alias]; record != nil {
+		alias := u.Resource.Alias
+		former := d.State(alias.Stack)
+		if record := former.Records[alias]; record != nil {
 			d.rename(u, record)
+		} else if intent := former.Intents[alias]; intent != nil && alias != u.Address && (intent.Unknown || alias.Stack != u.Address.Stack) {
+			// Within one stack, recovery comes first and turns the create into a rename.
+			d.refuse(u, "Apply it under that address first.", "its alias names %s, whose create was interrupted", alias)
 		} else if record := renamedFrom[u.Address]; record != nil && d.undoesRename(u, record) {
 			d.rename(u, record)
 		}

@@ -46,6 +46,10 @@ func (d *Draft) observeUnit(u *Unit, read model.Object) model.Object {
 		if u.Stored.Patch != nil {
 			guides = append(guides, u.Stored.Patch.Observed)
 		}
+		// An observation need not show every secret that was sent, and a failed create has none.
+		if u.Stored.HoldsSecret() {
+			guides = append(guides, d.Vault.OpenAll(d.latest(u.Schema, u.Stored).sent))
+		}
 		if recorded := d.States[u.Stored.Address.Stack].Schemas[u.Address.Type]; recorded != nil && recorded != u.Schema {
 			read = diff.Mask(recorded.Root(), read, d.concealRead)
 		}

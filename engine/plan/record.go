@@ -18,14 +18,19 @@ func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
 	if u.renamed() {
 		next.Former = u.Stored.Address
 	}
-	if p.Mode == model.Reconcile || next.Revision == 0 {
-		next.Uses = make([]model.Address, len(u.uses))
-		for i, used := range u.uses {
-			next.Uses[i] = used.Address
-		}
+	uses := make([]model.Address, len(u.uses))
+	for i, used := range u.uses {
+		uses[i] = used.Address
 	}
 	if p.Mode == model.PatchMode {
-		next.Patch = &model.Patch{Sent: u.declared}
+		if next.Patch != nil {
+			uses = append(uses, next.Patch.Uses...)
+			slices.SortFunc(uses, model.Address.Compare)
+		}
+		if u.record == nil {
+			next.Options.Protect = u.Resource.Options.Protect
+		}
+		next.Patch = &model.Patch{Sent: u.declared, Uses: slices.Compact(uses)}
 		if observed != nil {
 			// Hand-made changes stay out of this layer too, so that they are never taken for a patch's work.
 			next.Patch.Observed = diff.Without(u.Schema.Root(), u.sides.Observed, diff.WriteOnly)
@@ -33,7 +38,7 @@ func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
 		return &next
 	}
 	next.Declared, next.Bindings, next.Options = u.code, u.bindings, u.Resource.Options
-	next.Observed, next.Patch = observed, nil
+	next.Observed, next.Uses, next.Patch = observed, uses, nil
 	next.Revision++
 	return &next
 }
@@ -94,6 +99,14 @@ func Leftover(record *model.Record) *model.Record {
 	return &leftover
 }
 
+// recordedUses returns what a record's resource depends on, by its baseline or by a patch.
+func recordedUses(record *model.Record) []model.Address {
+	if record.Patch == nil {
+		return record.Uses
+	}
+	return slices.Concat(record.Uses, record.Patch.Uses)
+}
+
 // topObserved returns the observation of the record's top layer.
 func topObserved(record *model.Record) model.Object {
 	if record.Patch != nil {
@@ -107,7 +120,7 @@ func withObserved(record *model.Record, nativeID string, observed model.Object) 
 	next := *record
 	next.NativeID = nativeID
 	if record.Patch != nil {
-		next.Patch = &model.Patch{Sent: record.Patch.Sent, Observed: observed}
+		next.Patch = &model.Patch{Sent: record.Patch.Sent, Observed: observed, Uses: record.Patch.Uses}
 	} else {
 		next.Observed = observed
 	}

@@ -12,17 +12,20 @@ func (d *Draft) causeToReplace(u *Unit) model.Cause {
 	if u.relocated {
 		return model.Cause{Reason: model.TargetChanged}
 	}
-	at := u.Schema.Root()
 	forced := d.changesAmong(u, diff.CreateOnly)
+	changed := diff.NewPathSet(forced)
+	var referring map[model.Address][]model.Path
 	for _, used := range u.uses {
 		if !used.fresh() {
 			continue
 		}
-		through := referringPaths(diff.Copy(diff.Only(at, u.code, diff.CreateOnly), nil, u.Resource.Options.Ignore), used)
+		if referring == nil {
+			referring = referringPaths(diff.Copy(diff.Only(u.Schema.Root(), u.code, diff.CreateOnly), nil, u.Resource.Options.Ignore))
+		}
+		through := referring[used.Address]
 		// Something that is merely being made spreads nothing, except through a value that really changes.
 		replaced := used.action == model.Replace
 		if !replaced {
-			changed := diff.NewPathSet(forced)
 			through = slices.DeleteFunc(through, func(path model.Path) bool { return !changed.Overlaps(path) })
 		}
 		if len(through) > 0 || replaced && slices.Contains(u.parents, used) {
@@ -33,7 +36,7 @@ func (d *Draft) causeToReplace(u *Unit) model.Cause {
 		return model.Cause{Reason: model.CreateOnlyChanged, Paths: forced}
 	}
 	// A parent whose label changed is deleted and made again under the same key, and takes its children with it.
-	for _, address := range u.record.Uses {
+	for _, address := range recordedUses(u.record) {
 		old := d.byRecord[address]
 		if old != nil && old.action.Destructive() && len(u.parents) > 0 && livesIn(u, u.desired, old, old.actual) {
 			return model.Cause{Reason: model.DependencyReplaced, Via: old.Address}
@@ -60,15 +63,18 @@ func (d *Draft) changesAmong(u *Unit, match func(*model.Hint) bool) []model.Path
 	})
 }
 
-// referringPaths returns the top-level properties that refer to a unit.
-func referringPaths(code model.Object, used *Unit) []model.Path {
-	var paths []model.Path
+// referringPaths returns, by address, the top-level properties that refer to it.
+func referringPaths(code model.Object) map[model.Address][]model.Path {
+	referring := map[model.Address][]model.Path{}
 	for _, name := range code.Names() {
-		if refersTo(code[name], used) {
-			paths = append(paths, model.PathTo(name))
-		}
+		model.Walk(code[name], func(leaf model.Value) {
+			reference, ok := leaf.(model.Reference)
+			if paths := referring[reference.Address]; ok && (len(paths) == 0 || paths[len(paths)-1][0].Field != name) {
+				referring[reference.Address] = append(paths, model.PathTo(name))
+			}
+		})
 	}
-	return paths
+	return referring
 }
 
 // spreadCreateFirst makes the replaced dependencies of a create-first replacement create-first too. Otherwise they

@@ -94,7 +94,11 @@ func (u *Unit) rewrites(property string) bool {
 	if at.Field(property).Volatile || at.Field(top).Volatile {
 		return true
 	}
-	return !at.Field(top).ReadOnly && !diff.Same(at.Field(top), u.declared[top], u.sides.Previous[top]) &&
+	if at.Field(top).ReadOnly || at.Field(property).ReadOnly {
+		// An output may exist only once something is turned on.
+		return u.outputs.Lookup(property) == nil
+	}
+	return !diff.Same(at.Field(top), u.declared[top], u.sides.Previous[top]) &&
 		!diff.Same(untyped, u.desired.Lookup(property), u.current.Lookup(property))
 }
 

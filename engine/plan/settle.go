@@ -11,8 +11,7 @@ func (d *Draft) Settle(schema *model.Schema, old *model.Record, intent *model.In
 	address := intent.Record.Address
 	var fresh model.Object
 	if read != nil {
-		desired := model.RewriteIn(intent.Desired, func(secret model.Secret) model.Value { return d.Vault.Open(secret) })
-		fresh = d.observe(schema, read, desired, topObserved(intent.Record))
+		fresh = d.observe(schema, read, d.Vault.OpenAll(intent.Desired), topObserved(intent.Record))
 	}
 	if intent.Action == model.Create {
 		if read == nil {
@@ -45,13 +44,14 @@ func (d *Draft) settled(schema *model.Schema, old *model.Record, intent *model.I
 	}
 	at, before := schema.Root(), topObserved(intent.Record)
 	var landed, unlanded, unprovable []model.Path
+	desired, shows := diff.NewIndex(intent.Desired), d.shows(at, intent.Desired, before, fresh)
 	for _, path := range intent.Paths {
-		sent := path.Get(intent.Desired)
+		sent := desired.Get(path)
 		hidden := at.Along(path, diff.WriteOnly)
 		if hidden || diff.Hinted(at.At(path), sent, diff.WriteOnly) {
 			unprovable = append(unprovable, path)
 		}
-		if !hidden && d.shows(at, path, intent.Desired, before, fresh) {
+		if !hidden && shows(path, sent) {
 			landed = append(landed, path)
 		} else {
 			unlanded = append(unlanded, path)
@@ -70,11 +70,7 @@ func (d *Draft) settled(schema *model.Schema, old *model.Record, intent *model.I
 	}
 	// A write-only value is now either the old or the new one, so it is forgotten, and the next plan sends it.
 	sent := diff.Copy(d.latest(schema, intent.Record).sent, was.sent, unlanded)
-	for _, path := range unprovable {
-		if value := path.Get(sent); value != nil {
-			sent = path.Set(sent, withoutWriteOnly(at, path, sent))
-		}
-	}
+	sent = diff.Copy(sent, diff.Without(at, sent, diff.WriteOnly), unprovable)
 	if settled.Patch != nil {
 		settled.Patch.Sent = sent
 	} else {
@@ -84,20 +80,19 @@ func (d *Draft) settled(schema *model.Schema, old *model.Record, intent *model.I
 	return settled
 }
 
-func withoutWriteOnly(at model.Cursor, path model.Path, properties model.Object) model.Value {
-	return path.Get(diff.Without(at, properties, diff.WriteOnly))
-}
-
-// shows reports whether the fresh read holds what an update wrote at a path.
-func (d *Draft) shows(at model.Cursor, path model.Path, desired, before, fresh model.Object) bool {
-	here := at.At(path)
-	if path.Get(desired) == nil {
-		// What is removed is gone, or back at a default that only differs from what was there.
-		return path.Get(fresh) == nil || !diff.Same(here, path.Get(before), path.Get(fresh))
+// shows returns the test of whether the fresh read holds what an update wrote at a path.
+func (d *Draft) shows(at model.Cursor, desired, before, fresh model.Object) func(model.Path, model.Value) bool {
+	plainSent, plainLive := d.comparable(diff.Without(at, desired, diff.WriteOnly), fresh)
+	was, is, sent, live := diff.NewIndex(before), diff.NewIndex(fresh), diff.NewIndex(plainSent), diff.NewIndex(plainLive)
+	return func(path model.Path, written model.Value) bool {
+		here := at.At(path)
+		if written == nil {
+			// What is removed is gone, or back at a default that only differs from what was there.
+			return is.Get(path) == nil || !diff.Same(here, was.Get(path), is.Get(path))
+		}
+		if d.Vault.Keyring == nil && model.Holds[model.Secret](written) {
+			return false
+		}
+		return diff.Satisfies(here, sent.Get(path), live.Get(path))
 	}
-	if d.Vault.Keyring == nil && model.Holds[model.Secret](path.Get(desired)) {
-		return false
-	}
-	sent, live := d.comparable(diff.Without(at, desired, diff.WriteOnly), fresh)
-	return diff.Satisfies(here, path.Get(sent), path.Get(live))
 }

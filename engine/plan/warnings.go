@@ -106,8 +106,10 @@ func likeness(u *Unit, place string, code model.Object) string {
 // Abandoned returns a warning for each recorded stack that still has resources and that the forma does not declare.
 func (p *Plan) Abandoned() []model.Warning {
 	var warnings []model.Warning
-	for _, name := range slices.Sorted(maps.Keys(p.byStack)) {
-		if !p.declared[name] && p.Mode == model.Reconcile && !p.Destroy {
+	for _, name := range slices.Sorted(maps.Keys(p.States)) {
+		// An interrupted create may have made a resource that has no record yet.
+		inUse := len(p.byStack[name])+len(p.States[name].Intents) > 0
+		if inUse && !p.declared[name] && p.Mode == model.Reconcile && !p.Destroy {
 			warnings = append(warnings, model.Warning{Stack: name, Message: fmt.Sprintf(
 				"Stack %q is not declared here, so its resources are left alone. To delete them, declare the stack with no resources.", name)})
 		}

@@ -56,6 +56,11 @@ func (v Vault) Open(secret model.Secret) model.Secret {
 	return secret
 }
 
+// OpenAll is Open for every secret of an object.
+func (v Vault) OpenAll(object model.Object) model.Object {
+	return model.RewriteIn(object, func(secret model.Secret) model.Value { return v.Open(secret) })
+}
+
 var errNoValue = errors.New("a secret's value is not available to this run")
 
 func (v Vault) clear(secret model.Secret) (model.Value, error) {
@@ -118,7 +123,7 @@ func (v Vault) SealRecord(record *model.Record) *model.Record {
 		sealed.Bindings[i] = model.Binding{Of: binding.Of, Value: v.Seal(binding.Value)}
 	}
 	if patch := record.Patch; patch != nil {
-		sealed.Patch = &model.Patch{Sent: v.SealObject(patch.Sent), Observed: v.SealObject(patch.Observed)}
+		sealed.Patch = &model.Patch{Sent: v.SealObject(patch.Sent), Observed: v.SealObject(patch.Observed), Uses: patch.Uses}
 	}
 	return &sealed
 }

@@ -157,3 +157,17 @@ func TestAnUpdateIsNeverTurnedIntoAReplacement(t *testing.T) {
 	require.Contains(t, w.try(w.simulate(w.thing(`engine = "2"`))).Stacks[0].Failures[0].Message, "never turned into a replacement")
 	require.Equal(t, []string{"id-1"}, w.cloud.IDs())
 }
+
+func TestAnOutputThatAnUpdateBringsAboutCanBeReferredTo(t *testing.T) {
+	w := newWorld(t)
+	w.cloud.Respell = func(properties model.Object) model.Object {
+		if properties.Text("Engine") == "web" {
+			return properties.With("Url", model.String("https://site"))
+		}
+		return properties
+	}
+	w.apply(w.code(`new mem.Thing { label = "site" }`))
+	w.apply(w.code(`local site = new mem.Thing { label = "site"; engine = "web" }
+		site; new mem.Thing { label = "it"; note = site.res.url }`))
+	require.Equal(t, `"https://site"`, w.live("Note"))
+}

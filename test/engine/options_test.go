@@ -140,3 +140,20 @@ func TestATargetCannotBeRepointedUnderItsResources(t *testing.T) {
 	require.Equal(t, model.TargetChanged, moved.Changes()[0].Cause.Reason)
 	require.Equal(t, []string{"delete id-1", "create id-2"}, moved.calls)
 }
+
+func TestRevertingAPatchLetsGoBeforeItDeletes(t *testing.T) {
+	w := newWorld(t)
+	w.apply(w.thing(`holds {}`))
+	w.apply(patch(w.heldGroup("")))
+	require.Empty(t, w.simulate(affected(w.thing(`holds {}`))).Stacks)
+	w.cloud.Before = failing("update", resource.Errorf(resource.Failed, "not now"))
+	require.Len(t, w.try(w.simulate(force(w.thing(`holds {}`)))).Stacks[0].Skipped, 1)
+	w.cloud.Before = nil
+	require.Equal(t, []string{"update id-1", "delete id-2"}, w.apply(force(w.thing(`holds {}`))).calls)
+}
+
+func TestWhatAPatchMakesIsProtectedToo(t *testing.T) {
+	w := newWorld(t)
+	w.apply(patch(w.thing(`protect = true`)))
+	require.Contains(t, w.refusal(force(w.code(""))), "it is protected")
+}

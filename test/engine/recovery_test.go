@@ -130,3 +130,51 @@ func TestAStopStartsNothingNewAndRecordsWhatIsInFlight(t *testing.T) {
 	require.Equal(t, model.Counts{Create: 1}, outcome.Stacks[0].Done)
 	require.Equal(t, []string{"create it"}, actions(w.apply(request).Plan))
 }
+
+func TestForceDoesNotAnswerAQuestionThatNobodyHasSeen(t *testing.T) {
+	w := newWorld(t)
+	w.interrupt(w.thing(""), "create", true)
+	w.cloud.Before = failing("resume", resource.Errorf(resource.OutcomeUnknown, "no token"))
+	simulation := w.simulate(force(w.thing("")))
+	_, err := w.engine.Apply(t.Context(), simulation, everything(simulation))
+	require.ErrorContains(t, err, "cannot tell whether it made the resource")
+	require.Len(t, w.cloud.IDs(), 1)
+}
+
+func TestALostCreateInAStackThatIsNoLongerDeclaredIsNamed(t *testing.T) {
+	w := newWorld(t)
+	w.interrupt(w.thing(""), "create", true)
+	require.Contains(t, warnings(w.simulate(w.code(`new formae.Stack { label = "other" }`)).Plan), `Stack "app" is not declared here`)
+}
+
+func TestALostCreateIsNotRepeatedUnderAnAlias(t *testing.T) {
+	w := newWorld(t)
+	w.interrupt(w.thing(""), "create", true)
+	require.Contains(t, w.refusal(w.code(`new formae.Stack { label = "web" } new mem.Thing { label = "it"; alias = "app/Mem::Test::Thing/it" }`)),
+		"whose create was interrupted")
+}
+
+func TestAnAdoptedResourceSurvivesALostReplacement(t *testing.T) {
+	w := newWorld(t)
+	newBeside(w).apply(w.thing(`zone = "a"`))
+	w.apply(w.thing(`adopt = "id-1"; zone = "a"`))
+	request := w.thing(`adopt = "id-1"; zone = "b"`)
+	w.interrupt(request, "create", true)
+	w.applyUntilFresh(request)
+	require.Equal(t, []string{"id-2"}, w.cloud.IDs())
+}
+
+func TestAReplacementThatCannotBeProvenIsNeverRepeatedUnasked(t *testing.T) {
+	w := newWorld(t)
+	w.apply(w.thing(`zone = "a"`))
+	request := w.thing(`zone = "b"; createBeforeDestroy = true`)
+	w.interrupt(request, "create", true)
+	w.cloud.Before = failing("resume", resource.Errorf(resource.OutcomeUnknown, "no token"))
+	simulation := w.simulate(request)
+	_, err := w.engine.Apply(t.Context(), simulation, everything(simulation))
+	require.ErrorContains(t, err, "cannot tell whether it made the resource")
+	require.Equal(t, []string{"id-1", "id-2"}, w.cloud.IDs())
+
+	w.cloud.Remove("id-2")
+	require.Equal(t, []string{"create id-3", "delete id-1"}, w.apply(force(request)).calls)
+}

@@ -119,7 +119,7 @@ func TestAMissingSecretIsRefusedBeforeAnyChange(t *testing.T) {
 	w := newWorld(t)
 	simulation := w.simulate(w.code(`new mem.Thing { label = "a" } new mem.Thing { label = "b"; note = formae.secret("S") }`))
 	_, err := w.engine.Apply(t.Context(), simulation, everything(simulation))
-	require.ErrorContains(t, err, "Set TRUEUP_SECRET_S")
+	require.ErrorContains(t, err, "Set TRUEUP_SECRET_7_S")
 	require.Empty(t, w.cloud.IDs())
 }
 
@@ -156,4 +156,27 @@ func TestAPasswordIsMadeOnceAndAgainOnRotation(t *testing.T) {
 	require.Equal(t, "db://"+password(), w.cloud.Get(w.id("client")).Text("Note"))
 	w.requireHidden(first, created.Plan, rotated.Plan)
 	w.requireHidden(password(), created.Plan, rotated.Plan)
+}
+
+func TestAFailedCreateKeepsItsSecretsHidden(t *testing.T) {
+	t.Parallel()
+	for name, next := range map[string]string{"deleted": "", "made plain": `new mem.Thing { label = "it"; note = "open" }`} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.secrets["S"] = planted
+			w.cloud.After = failing("create", resource.Errorf(resource.Failed, "it did not start"))
+			require.False(t, w.try(w.simulate(w.thing(`note = formae.secret("S")`))).Succeeded())
+			w.cloud.After = nil
+			reviewed := w.simulate(pullRequest(w.thing(""), w.code(next)))
+			result := w.apply(w.code(next))
+			require.NotEmpty(t, edits(result.Plan))
+			w.requireHidden(planted, reviewed.Plan, result.Plan)
+		})
+	}
+}
+
+func TestASecretCannotBecomeANativeID(t *testing.T) {
+	w := newWorld(t)
+	w.secrets["S"] = planted
+	require.Contains(t, w.refusal(w.code(`new mem.Role { label = "it"; name = "role-\(formae.secret("S"))" }`)), "Name cannot be secret")
 }

@@ -53,7 +53,8 @@ func newWorldOn(t *testing.T, cloud *memcloud.Cloud) *world {
 	})
 	w.engine = engine.New(engine.Config{
 		Store: store, Plugins: resource.NewRegistry(w.cloud),
-		Secrets: func(name model.SecretName) (string, bool) { return w.secrets[name], w.secrets[name] != "" },
+		Secrets:        func(name model.SecretName) (string, bool) { return w.secrets[name], w.secrets[name] != "" },
+		SecretVariable: func(name model.SecretName) string { return ("7_" + name).Variable() },
 	})
 	return w
 }

@@ -79,7 +79,8 @@ func (c *client) Create(ctx context.Context, request *resource.CreateRequest) (*
 		if c.cloud.resources[id] != nil {
 			return nil, resource.Errorf(resource.AlreadyExists, "%q exists", id)
 		}
-		c.cloud.resources[id] = &stored{request.Schema, c.region, c.cloud.respell(request.Properties.With(identifier, model.String(id)))}
+		c.cloud.resources[id] = &stored{schema: request.Schema, region: c.region}
+		c.cloud.set(id, c.cloud.respell(request.Properties.With(identifier, model.String(id))))
 		c.cloud.byToken[request.Token] = id
 		return c.read(id)
 	})
@@ -96,7 +97,7 @@ func (c *client) Update(ctx context.Context, request *resource.UpdateRequest) (*
 			return nil, resource.Errorf(resource.NeedsReplacement, "a create-only property of %q would change", request.NativeID)
 		}
 		identifier := request.Schema.Identifier[0]
-		found.properties = next.With(identifier, found.properties[identifier])
+		c.cloud.set(request.NativeID, next.With(identifier, found.properties[identifier]))
 		return c.read(request.NativeID)
 	})
 }
@@ -106,14 +107,10 @@ func (c *client) Delete(ctx context.Context, request *resource.DeleteRequest) er
 		if _, err := c.find(request.NativeID); err != nil {
 			return nil, err
 		}
-		// Whatever a resource names in one of these properties cannot go before it does.
-		for id, other := range c.cloud.resources {
-			holding := model.List{other.properties["Holds"], other.properties["Owner"]}
-			if model.Contains(holding, func(leaf model.Value) bool { return leaf == model.String(request.NativeID) }) {
-				return nil, resource.Errorf(resource.InUse, "%q is used by %q", request.NativeID, id)
-			}
+		if users := c.cloud.users[model.String(request.NativeID)]; users > 0 {
+			return nil, resource.Errorf(resource.InUse, "%q is still used", request.NativeID)
 		}
-		delete(c.cloud.resources, request.NativeID)
+		c.cloud.remove(request.NativeID)
 		return nil, nil
 	})
 	return err

@@ -34,8 +34,10 @@ type Cloud struct {
 	random    *rand.Rand
 	resources map[string]*stored
 	byToken   map[string]string
-	made      int
-	calls     []Call
+	// users counts the mentions of an id in the properties Holds and Owner. What they name cannot be deleted.
+	users map[model.String]int
+	made  int
+	calls []Call
 }
 
 type stored struct {
@@ -46,7 +48,10 @@ type stored struct {
 
 // New returns an empty cloud.
 func New() *Cloud {
-	return &Cloud{random: rand.New(rand.NewPCG(1, 2)), resources: map[string]*stored{}, byToken: map[string]string{}}
+	return &Cloud{
+		random:    rand.New(rand.NewPCG(1, 2)),
+		resources: map[string]*stored{}, byToken: map[string]string{}, users: map[model.String]int{},
+	}
 }
 
 // Namespace is "Mem".
@@ -83,14 +88,35 @@ func (c *Cloud) Get(id string) model.Object {
 func (c *Cloud) Edit(id string, path model.Path, value model.Value) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.resources[id].properties = path.Set(c.resources[id].properties, value)
+	c.set(id, path.Set(c.resources[id].properties, value))
 }
 
 // Remove deletes a resource by hand.
 func (c *Cloud) Remove(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.resources, id)
+	c.remove(id)
+}
+
+func (c *Cloud) remove(id string) {
+	if c.resources[id] != nil {
+		c.set(id, nil)
+		delete(c.resources, id)
+	}
+}
+
+func (c *Cloud) set(id string, properties model.Object) {
+	c.countUses(c.resources[id].properties, -1)
+	c.countUses(properties, 1)
+	c.resources[id].properties = properties
+}
+
+func (c *Cloud) countUses(properties model.Object, by int) {
+	model.Walk(model.List{properties["Holds"], properties["Owner"]}, func(leaf model.Value) {
+		if id, ok := leaf.(model.String); ok {
+			c.users[id] += by
+		}
+	})
 }
 
 // TakeCalls returns the calls since it was last called.
