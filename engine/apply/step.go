@@ -143,7 +143,7 @@ func (r *run) send(stack *stackRun, conn *connect.Conn, u *plan.Unit, write *pla
 		return nil, err
 	}
 	result, err := conn.Update(stack.calling, &resource.UpdateRequest{
-		Schema: u.Schema, NativeID: u.NativeID(), Prior: prior, Desired: desired, Token: intent.Token,
+		Schema: u.Schema, NativeID: u.NativeID(), Prior: write.Reattach(prior), Desired: write.Reattach(desired), Token: intent.Token,
 	})
 	switch code := resource.CodeOf(err); {
 	case err == nil:

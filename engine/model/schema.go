@@ -87,6 +87,9 @@ type Hint struct {
 
 	// Volatile marks a read-only property that any update may change, such as a version number.
 	Volatile bool `json:"volatile,omitzero"`
+	// AttachedBy lists the types of resource that also show up as elements of this top-level list, as a rule does on
+	// its security group. Elements that a managed resource accounts for are not the holder's.
+	AttachedBy []string `json:"attachedBy,omitempty"`
 }
 
 var noHint = &Hint{}

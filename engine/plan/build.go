@@ -52,6 +52,7 @@ func (d *Draft) onlyOptionsChange(stack string) bool {
 
 func (d *Draft) build(live map[*Unit]Live) *Plan {
 	d.problems = nil
+	d.findAttachments(live)
 	// Deletions depend on nothing, and a declared child has to know whether its old parent goes.
 	for _, declared := range []bool{false, true} {
 		for _, u := range d.order {

@@ -40,6 +40,7 @@ func (d *Draft) concealRead(value model.Value) model.Value { return d.Vault.Conc
 // observeUnit masks a read by everything that is known of the unit's secrets. The recorded schema counts too, so
 // that code cannot bring a secret to light by dropping a hint.
 func (d *Draft) observeUnit(u *Unit, read model.Object) model.Object {
+	read, _ = u.detach(read)
 	guides := []model.Object{u.declared}
 	if u.Stored != nil {
 		guides = append(guides, u.Stored.Observed)
@@ -85,6 +86,7 @@ func (d *Draft) assess(u *Unit) {
 		base = top
 	}
 	// Masked again, since the code or the schema may have made more of it secret.
+	base.observed, _ = u.detach(base.observed)
 	base.observed = d.observe(u.Schema, base.observed, u.declared, u.actual)
 	if !u.read {
 		u.actual = base.observed

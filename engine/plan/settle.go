@@ -11,6 +11,9 @@ func (d *Draft) Settle(schema *model.Schema, old *model.Record, intent *model.In
 	address := intent.Record.Address
 	var fresh model.Object
 	if read != nil {
+		if u := d.byAddress[address]; u != nil {
+			read, _ = u.detach(read)
+		}
 		fresh = d.observe(schema, read, d.Vault.OpenAll(intent.Desired), topObserved(intent.Record))
 	}
 	if intent.Action == model.Create {

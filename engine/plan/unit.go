@@ -28,6 +28,8 @@ type Unit struct {
 	uses    []*Unit
 	parents []*Unit
 	usedBy  []*Unit
+	// attachments holds the managed resources that show up in this one's lists.
+	attachments []attachment
 	// foreseen memoises Draft.foresee.
 	foreseen model.Object
 

@@ -16,6 +16,8 @@ type Write struct {
 	Intent model.Intent
 	// Prior is the read that an update starts from. It may hold secrets, like the intent's Desired.
 	Prior model.Object
+	// attached holds the elements that were taken out of Prior because other resources account for them.
+	attached model.Object
 
 	plan *Plan
 	unit *Unit
@@ -103,12 +105,17 @@ func (p *Plan) Modification(u *Unit, read model.Object) (*Write, error) {
 	if record.Patch != nil {
 		record.Patch.Sent = u.patchedDeclaration(sent, paths)
 	}
-	return &Write{plan: p, unit: u, Prior: prior, Intent: model.Intent{Action: model.Update, Record: record, Desired: sent, Paths: paths}}, nil
+	_, attached := u.detach(read)
+	return &Write{
+		plan: p, unit: u, Prior: prior, attached: attached,
+		Intent: model.Intent{Action: model.Update, Record: record, Desired: sent, Paths: paths},
+	}, nil
 }
 
 // Done returns the record of a write that succeeded, and makes its result known to the unit's dependents.
 func (w *Write) Done(nativeID string, read model.Object) *model.Record {
 	u, at := w.unit, w.unit.Schema.Root()
+	read, _ = u.detach(read)
 	fresh := w.plan.observe(u.Schema, read, w.Intent.Desired, w.Prior)
 	observed := fresh
 	if w.Intent.Action == model.Update {
