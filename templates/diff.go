@@ -96,6 +96,7 @@ func propertyLines(name string, property model.PropertyChange, flags string) []L
 		lines = append(lines, elementLines(Removed, property.Removed)...)
 		return append(lines, elementLines(Added, property.Added)...)
 	}
+	property.Before, property.After = unfold(property.Before, property.After)
 	before, after := spell(property.Before), spell(property.After)
 	switch {
 	case property.Before == nil:

@@ -18,6 +18,33 @@ func spell(value model.Value) []string {
 	return outline("", value, 0)
 }
 
+// unfold reads JSON text as the object that it spells where a line diff would be of no use: when the text is one long
+// line, or stands against an object. A statement in the middle of a policy must not be lost to shortening.
+func unfold(before, after model.Value) (model.Value, model.Value) {
+	opaque := func(value model.Value) bool {
+		text, isText := value.(model.String)
+		_, isObject := value.(model.Object)
+		return isObject || isText && len(text) > briefWidth && !strings.Contains(strings.TrimSpace(string(text)), "\n")
+	}
+	if !opaque(before) && !opaque(after) {
+		return before, after
+	}
+	if was, is := asDocument(before), asDocument(after); !model.Equal(was, is) {
+		return was, is
+	}
+	return before, after
+}
+
+func asDocument(value model.Value) model.Value {
+	if text, ok := value.(model.String); ok {
+		parsed, _ := model.ParseJSON([]byte(text))
+		if document, ok := parsed.(model.Object); ok {
+			return document
+		}
+	}
+	return value
+}
+
 func textLines(text string, markEnd bool) []string {
 	var lines []string
 	for line := range strings.Lines(text) {

@@ -65,3 +65,19 @@ func TestPhrasesForTheTerminal(t *testing.T) {
 	assert.Equal(t, "no changes", templates.Counts(model.Counts{}))
 	assert.Equal(t, "1 deleted, 1,234,567 created", templates.Done(model.Counts{Create: 1234567, Delete: 1}))
 }
+
+func TestEveryEditOfAOneLinePolicyIsShown(t *testing.T) {
+	policy := func(actions ...string) model.String {
+		padding := `{"Sid":"` + strings.Repeat("x", 300) + `"}`
+		return model.String(`{"Statement":[{"Action":"` + strings.Join(actions, `"},`+padding+`,{"Action":"`) + `"}]}`)
+	}
+	var shown strings.Builder
+	for _, line := range templates.Diff(&model.Change{Action: model.Update, Properties: []model.PropertyChange{
+		{Path: model.PathTo("Policy"), Before: policy("a", "s3:Get", "c"), After: policy("b", "iam:*", "d")},
+	}}) {
+		if line.Kind == templates.Added {
+			shown.WriteString(line.Text)
+		}
+	}
+	require.Contains(t, shown.String(), `"iam:*"`)
+}
