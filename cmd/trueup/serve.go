@@ -162,8 +162,13 @@ func (v *service) open(ctx context.Context, client *github.Client) (*bot.Reposit
 }
 
 func (v *service) pluginsOf(id string) (resource.Registry, error) {
+	// The service's own credentials would let one repository's code reach what is another's.
+	var awsProfile string
+	if len(v.repositories) > 1 {
+		awsProfile = "trueup-" + id
+	}
 	if v.localRoot == "" {
-		plugins, off := newPlugins(""), localOff{local.New("")}
+		plugins, off := newPlugins("", awsProfile), localOff{local.New("")}
 		plugins[off.Namespace()] = off
 		return plugins, nil
 	}
@@ -171,7 +176,7 @@ func (v *service) pluginsOf(id string) (resource.Registry, error) {
 	if err := os.MkdirAll(root, 0o755); err != nil {
 		return nil, fmt.Errorf("making the repository's folder in --local-root: %w", err)
 	}
-	return newPlugins(root), nil
+	return newPlugins(root, awsProfile), nil
 }
 
 var errLocalOff = errors.New("the local plugin is off: it writes to the service's own disk, so its operator has to set --local-root")

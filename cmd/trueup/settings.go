@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trueup-iac/trueup/engine/forma"
+	"github.com/trueup-iac/trueup/plugins/aws"
 	"github.com/trueup-iac/trueup/plugins/local"
 	"github.com/trueup-iac/trueup/plugins/resource"
 )
@@ -33,10 +34,11 @@ func (s *settings) newEvaluator() *forma.Evaluator {
 	return forma.NewEvaluator(forma.Options{Packages: map[string]fs.FS{"local": local.Package()}, Timeout: s.evalTimeout})
 }
 
-// newPlugins returns the embedded plugins. With no root, the local plugin is off.
-func newPlugins(localRoot string) resource.Registry {
+// newPlugins returns the embedded plugins. With no root, the local plugin is off. With no profile, AWS credentials
+// come from the standard chain.
+func newPlugins(localRoot, awsProfile string) resource.Registry {
 	if localRoot == "" {
-		return resource.NewRegistry()
+		return resource.NewRegistry(aws.New(awsProfile))
 	}
-	return resource.NewRegistry(local.New(localRoot))
+	return resource.NewRegistry(aws.New(awsProfile), local.New(localRoot))
 }

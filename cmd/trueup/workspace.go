@@ -66,7 +66,7 @@ func (w *workspace) open(ctx context.Context) error {
 		return err
 	}
 	w.engine = engine.New(engine.Config{
-		Store: w.store, Plugins: newPlugins(cmp.Or(w.localRoot, ".")), Secrets: secretFromEnvironment,
+		Store: w.store, Plugins: newPlugins(cmp.Or(w.localRoot, "."), ""), Secrets: secretFromEnvironment,
 	})
 	return nil
 }
