@@ -13,9 +13,7 @@ var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 // has no write-only value and may have its lists in another order. So every write-only value is added again, and no
 // path leads into a list.
 func patch(at model.Cursor, prior, desired model.Object) model.List {
-	// The engine fills prior with the write-only values that were last sent.
-	live, _ := without(at, prior, isWriteOnly).(model.Object)
-	return patchFields(at, "", live, desired)
+	return patchFields(at, "", prior, desired)
 }
 
 func patchFields(at model.Cursor, pointer string, live, desired model.Object) model.List {
