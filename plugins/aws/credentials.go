@@ -63,6 +63,15 @@ func (p *Plugin) load(ctx context.Context, region string) (sdk.Config, error) {
 		config.WithLogger(logging.Nop{}), config.WithCredentialsCacheOptions(renewEarly),
 		config.WithAssumeRoleCredentialOptions(func(options *stscreds.AssumeRoleOptions) {
 			options.RoleSessionName = cmp.Or(options.RoleSessionName, p.sessionName())
+			if client, ok := options.Client.(*sts.Client); ok {
+				options.Client = sts.New(client.Options(), useEndpointVariable)
+			}
+		}),
+		config.WithWebIdentityRoleCredentialOptions(func(options *stscreds.WebIdentityRoleOptions) {
+			options.RoleSessionName = cmp.Or(options.RoleSessionName, p.sessionName())
+			if client, ok := options.Client.(*sts.Client); ok {
+				options.Client = sts.New(client.Options(), useEndpointVariable)
+			}
 		}))
 	_, noProfile := errors.AsType[config.SharedConfigProfileNotExistError](err)
 	machine := err == nil && isMachineRole(session.Credentials)
@@ -85,6 +94,15 @@ func (p *Plugin) load(ctx context.Context, region string) (sdk.Config, error) {
 			"AWS_SECRET_ACCESS_KEY, or run where AWS provides a role (in a workflow, after aws-actions/configure-aws-credentials)")
 	}
 	return session, resource.Errorf(resource.Denied, "getting AWS credentials: %w", fromSDK(err))
+}
+
+// useEndpointVariable makes the credential chain's own calls to STS follow AWS_ENDPOINT_URL. The SDK builds their
+// client before it reads that variable, and would send them to AWS itself.
+func useEndpointVariable(options *sts.Options) {
+	env, err := config.NewEnvConfig()
+	if err == nil && options.BaseEndpoint == nil && env.BaseEndpoint != "" && !sdk.ToBool(env.IgnoreConfiguredEndpoints) {
+		options.BaseEndpoint = &env.BaseEndpoint
+	}
 }
 
 // sessionName is what CloudTrail shows as the caller.
