@@ -104,7 +104,7 @@ func ownName(file, document string) string {
 }
 
 func parseType(document string) *Type {
-	t := &Type{document: document}
+	t := &Type{Document: document}
 	if err := decode(document, t); err != nil {
 		panic(fmt.Sprintf("fakeaws: reading a schema: %v", err))
 	}

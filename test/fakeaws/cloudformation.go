@@ -32,7 +32,7 @@ func (s *Server) describeType(x *exchange, form url.Values) (any, *refusal) {
 	return struct {
 		typeSummary
 		Schema, ProvisioningType, Visibility, DeprecatedStatus string
-	}{typeSummary{"RESOURCE", t.TypeName}, t.document, t.provisioning(), "PUBLIC", "LIVE"}, nil
+	}{typeSummary{"RESOURCE", t.TypeName}, t.Document, t.provisioning(), "PUBLIC", "LIVE"}, nil
 }
 
 // listTypes gives nothing unless it is asked for public types: the default is an account's private ones.

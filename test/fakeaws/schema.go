@@ -19,7 +19,8 @@ type Type struct {
 	Handlers             map[string]struct{ HandlerSchema *Shape }
 	Tagging              struct{ TagProperty Path }
 
-	document string
+	// Document is the text of the schema.
+	Document string `json:"-"`
 }
 
 // Shape is the JSON Schema of one value.
