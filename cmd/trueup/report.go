@@ -11,6 +11,7 @@ type report struct {
 	Drift     []driftReport    `json:"drift"`
 	Outcome   *outcomeReport   `json:"outcome,omitzero"`
 	Resources []resourceReport `json:"resources,omitzero"`
+	Written   []string         `json:"written,omitzero"`
 	Warnings  []model.Warning  `json:"warnings"`
 	Errors    model.Problems   `json:"errors"`
 }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trueup-iac/trueup/engine/forma"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/engine/source"
+	awsschema "github.com/trueup-iac/trueup/plugins/aws/schema"
+	"github.com/trueup-iac/trueup/plugins/local"
+	"github.com/trueup-iac/trueup/plugins/resource"
+)
+
+func newSchemaCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "schema [TYPE...]",
+		Short: "Generate the Pkl schemas of resource types",
+		Long: `Generate the Pkl schemas of resource types under schemas/, and the project files that editors need.
+With no TYPE, generate those that the Pkl files import and lack. Commit the result.
+
+AWS's types come from CloudFormation's registry, with the usual AWS credentials.
+A file that was written or edited by hand is never replaced.`,
+		Example: `  trueup schema AWS::EC2::VPC AWS::EC2::Subnet
+  trueup schema`,
+	}
+	return withConsole(command, func(ctx context.Context, c *console, typeNames []string) error {
+		project, err := os.OpenRoot(".")
+		if err != nil {
+			return err
+		}
+		defer project.Close()
+		generated, err := newGenerator().Generate(ctx, project, typeNames)
+		if err != nil {
+			return err
+		}
+		c.showGenerated(generated)
+		return nil
+	})
+}
+
+func newGenerator() source.Generator {
+	return source.Generator{
+		Describers: []resource.Describer{awsschema.NewDescriber(&awsschema.CloudFormation{})},
+		BuiltIn:    map[string]fs.FS{"formae": forma.BasePackage(), "local": local.Package()},
+	}
+}
+
+func (c *console) showGenerated(generated *source.Generated) {
+	c.report.Written = append([]string{}, generated.Written...)
+	c.report.Warnings = mapped(generated.Notes, func(note string) model.Warning { return model.Warning{Message: note} })
+	if c.format != textFormat {
+		return
+	}
+	for _, file := range generated.Written {
+		c.out.line(faint.of("Wrote ", file))
+	}
+	if len(generated.Written) == 0 {
+		c.out.line(plain.of("There was nothing to write."))
+	}
+	for _, name := range generated.Types {
+		module, class := source.Import(name)
+		c.out.line(bold.of(name), plain.of(" is class ", class, ` after: import "`, module, `"`))
+	}
+	for _, note := range generated.Notes {
+		c.out.paragraph(alert.of("Warning: "), "  ", note)
+	}
+}
