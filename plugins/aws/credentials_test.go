@@ -98,8 +98,8 @@ func TestAWebIdentityGoesToTheConfiguredEndpoint(t *testing.T) {
 	token := filepath.Join(t.TempDir(), "token")
 	require.NoError(t, os.WriteFile(token, []byte("dummy"), 0o600))
 	useProfiles(t, "[profile trueup-1]\nrole_arn = "+c.AddRole(prod, "web", fakeaws.ReadOnly)+"\nweb_identity_token_file = "+token+"\n")
-	// The stand-in knows no web identities, so all that shows is who was asked.
+	// The stand-in knows no web identities, and its refusal shows that it was the one asked.
 	_, err := hasty("trueup-1").Open(t.Context(), inRegion, resource.ReadAccess)
 	requireCode(t, resource.Denied, err)
-	assert.Len(t, c.Calls("AssumeRoleWithWebIdentity"), 1)
+	assert.ErrorContains(t, err, "Could not find operation AssumeRoleWithWebIdentity")
 }
