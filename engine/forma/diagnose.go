@@ -24,6 +24,7 @@ var (
 	assignment     = regexp.MustCompile(`(\w+)\s*=\s*(\w+)`)
 	internalNames  = regexp.MustCompile(regexp.QuoteMeta(packageURI) + `([^@]+)@[\d.]+#|` + scheme + `:[^\s` + "`" + `]*`)
 	missingPackage = regexp.MustCompile("^Cannot find (?:a )?dependency named `(.*?)`")
+	missingSchema  = regexp.MustCompile("^I/O error loading module `(@.*?)`\\.\n(schemas/.*): file does not exist")
 	refusedURI     = regexp.MustCompile("^Refusing to (?:read resource|load module|import module) `(.*?)` because")
 )
 
@@ -121,6 +122,10 @@ func advise(problem *model.Problem) {
 	if match := missingPackage.FindStringSubmatch(problem.Message); match != nil {
 		problem.Message = fmt.Sprintf("there is no package @%s: the project has no folder schemas/%[1]s", match[1])
 		problem.Advice = "`trueup schema` generates a plugin's schemas. " + vendor
+	}
+	if match := missingSchema.FindStringSubmatch(problem.Message); match != nil {
+		problem.Message = fmt.Sprintf("there is no module %s: %s does not exist", match[1], match[2])
+		problem.Advice = "Run `trueup schema` to generate the schemas that the project imports, and commit them."
 	}
 	if strings.HasPrefix(problem.Message, "Error parsing CA certificate") {
 		problem.Message = "a module on the network is outside the project, and Pkl may read only the project's own files"

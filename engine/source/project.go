@@ -101,7 +101,7 @@ func dependencies(from string, needs []string) string {
 	}), "") + "}\n"
 }
 
-// lockFile is laid out as `pkl project resolve` does it, so that running that changes nothing.
+// lockFile saves a run of `pkl project resolve`.
 func lockFile(from string, needs []string) string {
 	entries := strings.Join(each(needs, func(name string) string {
 		return fmt.Sprintf(`

@@ -75,11 +75,7 @@ func union(members []string) string {
 func (m *module) class(object *resource.Object, at place) string {
 	if m.classes[object] == "" {
 		name := pascalCase(object.Name)
-		qualifier := at.property
-		if strings.Contains(qualifier, name) {
-			qualifier = at.class
-		}
-		m.classes[object] = m.names.claim(name, qualifier+name)
+		m.classes[object] = m.names.claim(name, at.property, at.class+at.property)
 		m.waiting = append(m.waiting, object)
 	}
 	return m.classes[object]

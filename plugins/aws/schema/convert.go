@@ -68,6 +68,11 @@ func (c *converter) value(parts []part, name string, at *marks) resource.Value {
 	var members []resource.Value
 	if objects := allowing(parts, "object"); len(objects) > 0 {
 		members = append(members, c.object(parts, objects, name, at))
+		// A class cannot hold the free keys of an alternative that is a map.
+		keyed := slices.DeleteFunc(slices.Clone(objects), func(p part) bool { return len(p.Properties) > 0 || len(p.PatternProperties) == 0 })
+		if members[0].Kind == resource.Structure && len(keyed) > 0 {
+			members = append(members, c.object(keyed, keyed, name, at))
+		}
 	}
 	if lists := allowing(parts, "array"); len(lists) > 0 {
 		var items []part

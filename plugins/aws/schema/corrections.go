@@ -50,7 +50,6 @@ var corrections = map[string]correction{
 	"AWS::ECS::TaskSet":                         {parent: "AWS::ECS::Service", link: map[string]string{"Service": "ServiceName", "Cluster": "Cluster"}},
 	"AWS::ElasticLoadBalancingV2::Listener":     childOf("AWS::ElasticLoadBalancingV2::LoadBalancer", "LoadBalancerArn", "LoadBalancerArn"),
 	"AWS::ElasticLoadBalancingV2::ListenerRule": childOf("AWS::ElasticLoadBalancingV2::Listener", "ListenerArn", "ListenerArn"),
-	"AWS::Glue::Connection":                     {secret: []string{"ConnectionInput/ConnectionProperties"}},
 	"AWS::IAM::Group":                           holdsPolicies("AWS::IAM::GroupPolicy"),
 	"AWS::IAM::GroupPolicy":                     childOf("AWS::IAM::Group", "GroupName", "GroupName"),
 	"AWS::IAM::Role":                            holdsPolicies("AWS::IAM::RolePolicy"),
