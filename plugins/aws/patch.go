@@ -32,8 +32,7 @@ func patchValue(at model.Cursor, pointer string, live, desired model.Value) mode
 		return nil
 	}
 	if liveFields, ok := live.(model.Object); ok && !at.IsDocument() {
-		// Of an object that is taken out of the code, what cannot be removed stays.
-		if desiredFields, ok := desired.(model.Object); ok || desired == nil && has(at, live, isFixed) {
+		if desiredFields, ok := desired.(model.Object); ok || desired == nil && mustStay(at, live) {
 			return patchFields(at, pointer, liveFields, desiredFields)
 		}
 	}
@@ -49,4 +48,10 @@ func patchValue(at model.Cursor, pointer string, live, desired model.Value) mode
 		return nil
 	}
 	return model.List{model.Object{"op": model.String("replace"), "path": model.String(pointer), "value": sent}}
+}
+
+// mustStay reports whether an object that is taken out of the code has to keep what cannot be removed. Outputs go with
+// the inputs beside them: left alone they would be an object that lacks its required properties.
+func mustStay(at model.Cursor, live model.Value) bool {
+	return has(at, live, isCreateOnly) || withoutBelow(at, traits{}, live, isReadOnly, false) == nil
 }

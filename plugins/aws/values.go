@@ -15,11 +15,9 @@ func (t traits) with(hint *model.Hint) traits {
 	return traits{t.readOnly || hint.ReadOnly, t.createOnly || hint.CreateOnly, t.writeOnly || hint.WriteOnly}
 }
 
-func isReadOnly(t traits) bool  { return t.readOnly }
-func isWriteOnly(t traits) bool { return t.writeOnly }
-
-// isFixed holds for what no patch may name.
-func isFixed(t traits) bool { return t.readOnly || t.createOnly }
+func isReadOnly(t traits) bool   { return t.readOnly }
+func isWriteOnly(t traits) bool  { return t.writeOnly }
+func isCreateOnly(t traits) bool { return t.createOnly }
 
 // isUnsendable holds for what not even a value that is sent whole may contain. A create-only value that reads show
 // has to stay in it, since leaving it out would change it.
