@@ -25,7 +25,7 @@ func (g *region) complete(r *resource, given Properties) Properties {
 	}).(Properties)
 
 	for _, path := range slices.Concat(t.PrimaryIdentifier, t.ReadOnlyProperties) {
-		if parent := path[:len(path)-1]; len(parent) == 1 && model[parent[0]] == nil && t.onlyOutputs(parent) {
+		if parent := path[:len(path)-1]; len(parent) == 1 && model[parent[0]] == nil && t.OnlyOutputs(parent) {
 			model[parent[0]] = Properties{}
 		}
 		path.visit(model, func(holder Properties, name string) {
@@ -64,8 +64,8 @@ func unwrapPolicyList(_ *Shape, path Path, value any) any {
 	return value
 }
 
-// onlyOutputs reports whether the value at a path is an object whose members are all read-only.
-func (t *Type) onlyOutputs(path Path) bool {
+// OnlyOutputs reports whether the value at a path is an object whose members are all read-only.
+func (t *Type) OnlyOutputs(path Path) bool {
 	members := sortedKeys(t.shapeAt(path).Properties)
 	return len(members) > 0 && !slices.ContainsFunc(members, func(name string) bool {
 		return !t.ReadOnlyProperties.Cover(path.To(name))

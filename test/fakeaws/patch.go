@@ -59,6 +59,10 @@ func (g *region) patch(r *resource, document string) (Properties, *refusal) {
 func (t *Type) keepUnsendable(live, after Properties) {
 	for _, path := range slices.Concat(t.WriteOnlyProperties, t.CreateOnlyProperties) {
 		if t.WriteOnlyProperties.Cover(path) && t.CreateOnlyProperties.Cover(path) {
+			// A hidden parent is not there for the patch to keep.
+			if parent := path[:1]; len(path) > 1 && path[1] != Each && t.WriteOnlyProperties.Cover(parent) && after[path[0]] == nil && len(path.Values(live)) > 0 {
+				after[path[0]] = Properties{}
+			}
 			path.carry(live, after)
 		}
 	}

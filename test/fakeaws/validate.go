@@ -110,7 +110,9 @@ func (v Validator) checkAlternatives(shape *Shape, path Path, value any) error {
 	if fitting(shape.AllOf) < len(shape.AllOf) || len(shape.AnyOf) > 0 && fitting(shape.AnyOf) == 0 {
 		return fmt.Errorf("#%s: too few subschemas matched", path)
 	}
-	if count := fitting(shape.OneOf); len(shape.OneOf) > 0 && count != 1 {
+	// Where a resource is named by one of two properties, the cloud may have filled in the other.
+	filledIn := len(path) == 0 && v.trusted != nil
+	if count := fitting(shape.OneOf); len(shape.OneOf) > 0 && (count == 0 || count > 1 && !filledIn) {
 		return fmt.Errorf("#%s: %d subschemas matched instead of one", path, count)
 	}
 	return nil
