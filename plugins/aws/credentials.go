@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/trueup-iac/trueup/plugins/aws/internal/chain"
 	"github.com/trueup-iac/trueup/plugins/resource"
 )
 
@@ -58,21 +59,9 @@ func (p *Plugin) load(ctx context.Context, region string) (sdk.Config, error) {
 	httpClient := awshttp.NewBuildableClient().WithTimeout(p.timing.answer).WithTransportOptions(func(transport *http.Transport) {
 		transport.MaxIdleConnsPerHost = parallelism
 	})
-	session, err := config.LoadDefaultConfig(ctx,
+	session, err := chain.Load(ctx, p.sessionName(),
 		config.WithRegion(region), config.WithSharedConfigProfile(p.profile), config.WithHTTPClient(httpClient),
-		config.WithLogger(logging.Nop{}), config.WithCredentialsCacheOptions(renewEarly),
-		config.WithAssumeRoleCredentialOptions(func(options *stscreds.AssumeRoleOptions) {
-			options.RoleSessionName = cmp.Or(options.RoleSessionName, p.sessionName())
-			if client, ok := options.Client.(*sts.Client); ok {
-				options.Client = sts.New(client.Options(), useEndpointVariable)
-			}
-		}),
-		config.WithWebIdentityRoleCredentialOptions(func(options *stscreds.WebIdentityRoleOptions) {
-			options.RoleSessionName = cmp.Or(options.RoleSessionName, p.sessionName())
-			if client, ok := options.Client.(*sts.Client); ok {
-				options.Client = sts.New(client.Options(), useEndpointVariable)
-			}
-		}))
+		config.WithLogger(logging.Nop{}), config.WithCredentialsCacheOptions(renewEarly))
 	_, noProfile := errors.AsType[config.SharedConfigProfileNotExistError](err)
 	machine := err == nil && isMachineRole(session.Credentials)
 	if p.profile != "" && (noProfile || machine) {
@@ -96,15 +85,6 @@ func (p *Plugin) load(ctx context.Context, region string) (sdk.Config, error) {
 	return session, resource.Errorf(resource.Denied, "getting AWS credentials: %w", fromSDK(err))
 }
 
-// useEndpointVariable makes the credential chain's own calls to STS follow AWS_ENDPOINT_URL. The SDK builds their
-// client before it reads that variable, and would send them to AWS itself.
-func useEndpointVariable(options *sts.Options) {
-	env, err := config.NewEnvConfig()
-	if err == nil && options.BaseEndpoint == nil && env.BaseEndpoint != "" && !sdk.ToBool(env.IgnoreConfiguredEndpoints) {
-		options.BaseEndpoint = &env.BaseEndpoint
-	}
-}
-
 // sessionName is what CloudTrail shows as the caller.
 func (p *Plugin) sessionName() string { return cmp.Or(p.profile, "trueup") }
 
@@ -118,8 +98,8 @@ func isMachineRole(provider sdk.CredentialsProvider) bool {
 }
 
 func firstSource(provider sdk.CredentialsProvider) sdk.CredentialSource {
-	if chain, ok := provider.(sdk.CredentialProviderSource); ok && len(chain.ProviderSources()) > 0 {
-		return chain.ProviderSources()[0]
+	if sources, ok := provider.(sdk.CredentialProviderSource); ok && len(sources.ProviderSources()) > 0 {
+		return sources.ProviderSources()[0]
 	}
 	return sdk.CredentialSourceUndefined
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/plugins/aws/schema"
 	"github.com/trueup-iac/trueup/plugins/resource"
 	"github.com/trueup-iac/trueup/test/fakeaws"
 )
@@ -102,4 +103,18 @@ func TestAWebIdentityGoesToTheConfiguredEndpoint(t *testing.T) {
 	_, err := hasty("trueup-1").Open(t.Context(), inRegion, resource.ReadAccess)
 	requireCode(t, resource.Denied, err)
 	assert.ErrorContains(t, err, "Could not find operation AssumeRoleWithWebIdentity")
+}
+
+func TestSchemasAreFetchedWithAProfilesRoleFromTheConfiguredEndpoint(t *testing.T) {
+	c := newCloud(t)
+	role := c.AddRole(prod, "schemas", fakeaws.ReadOnly)
+	useProfiles(t, "[profile dev]\nrole_arn = "+role+"\nsource_profile = keys\n[profile keys]\n"+
+		"aws_access_key_id = "+os.Getenv("AWS_ACCESS_KEY_ID")+"\naws_secret_access_key = "+os.Getenv("AWS_SECRET_ACCESS_KEY")+"\n")
+	t.Setenv("AWS_PROFILE", "dev")
+	for _, name := range []string{"AWS_ACCESS_KEY_ID", "AWS_REGION", "AWS_DEFAULT_REGION"} {
+		t.Setenv(name, "")
+	}
+	_, err := new(schema.CloudFormation).TypeNames(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, role, c.Calls("ListTypes")[0].Role)
 }

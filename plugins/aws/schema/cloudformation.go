@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/trueup-iac/trueup/plugins/aws/internal/chain"
 	"github.com/trueup-iac/trueup/plugins/resource"
 )
 
@@ -37,11 +37,10 @@ func (c *CloudFormation) connect(ctx context.Context) error {
 	if c.client != nil {
 		return nil
 	}
-	settings, err := config.LoadDefaultConfig(ctx)
+	settings, err := chain.Load(ctx, "trueup", config.WithDefaultRegion(defaultRegion))
 	if err != nil {
 		return fmt.Errorf("reading the AWS settings: %w", err)
 	}
-	settings.Region = cmp.Or(settings.Region, defaultRegion)
 	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
 		return fmt.Errorf("schemas come from CloudFormation, which needs AWS credentials, of any account: "+
 			"set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%w)", err)
