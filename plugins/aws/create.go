@@ -96,6 +96,10 @@ func (c *client) created(ctx context.Context, request *resource.CreateRequest, e
 func (c *client) leftBehind(ctx context.Context, request *resource.CreateRequest, id string, failure error) (*resource.Result, error) {
 	code := resource.CodeOf(failure)
 	if code == resource.AlreadyExists || code != resource.Transient && saysExists.MatchString(failure.Error()) {
+		if id != "" && chosenID(request) == "" {
+			// The id may be an older resource's, or that of a new one of which only a part, such as a rule, was a duplicate.
+			return nil, resource.Errorf(resource.OutcomeUnknown, "the create failed, and %q may be left of it or be older: %w", id, failure)
+		}
 		return nil, withCode(resource.AlreadyExists, failure)
 	}
 	if id == "" {

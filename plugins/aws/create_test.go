@@ -50,6 +50,17 @@ func TestFailedCreates(t *testing.T) {
 	}
 }
 
+func TestACreateWithADuplicatePartIsNotForgotten(t *testing.T) {
+	c := newCloud(t)
+	c.Inject(fakeaws.Fault{ErrorCode: "InvalidRequest", Message: "the specified rule already exists", TakesEffect: true})
+	request := c.creation(network, `{}`)
+	_, err := c.client.Create(t.Context(), request)
+	requireCode(t, resource.OutcomeUnknown, err)
+	require.ErrorContains(t, err, c.IDs(network.Type)[0])
+	_, err = c.resume(request, 0)
+	requireCode(t, resource.OutcomeUnknown, err)
+}
+
 func TestAFailedCreateClaimsOnlyANameThatWasFree(t *testing.T) {
 	c := newCloud(t)
 	c.Inject(fakeaws.Fault{ErrorCode: "InvalidRequest", TakesEffect: true})

@@ -46,7 +46,7 @@ func (c *client) resumeCreate(ctx context.Context, request *resource.ResumeReque
 	}
 	result, err := c.created(ctx, create, event)
 	switch {
-	case fromEvent(event) == nil:
+	case fromEvent(event) == nil, resource.CodeOf(err) == resource.OutcomeUnknown:
 		return result, err
 	case result == nil:
 		return nil, withCode(resource.NotFound, err)
