@@ -146,8 +146,14 @@ func (b *schemaBuilder) describe(hint *model.Hint, types []declaredType) {
 			hint.Kind = kind
 		}
 	}
+	// Until now Element holds only what the annotation says of nested lists, which goes for every depth.
+	nested := hint.Element
+	hint.Element = nil
 	if len(elements) > 0 {
-		hint.Element = &model.Hint{}
+		hint.Element = &model.Hint{Element: nested}
+		if nested != nil {
+			hint.Element.Collection = nested.Collection
+		}
 		b.describe(hint.Element, elements)
 	}
 	if len(keys) > 0 {

@@ -65,6 +65,9 @@ func fieldHint(hint model.Hint, pklName, pluginName string) string {
 	s.flag("volatile", hint.Volatile)
 	s.flag("secret", hint.Secret)
 	s.texts("updateMethod", string(hint.Collection))
+	if hint.Element != nil {
+		s.texts("nestedUpdateMethod", string(hint.Element.Collection))
+	}
 	s.texts("indexField", hint.IndexFields...)
 	s.texts("attachedBy", hint.AttachedBy...)
 	s.texts("format", string(hint.Format))

@@ -94,16 +94,34 @@ func (m *module) property(class, name string, field resource.Field) string {
 	}
 	if !field.Hint.IsDocument() {
 		members := m.members(field.Value, place{class, pascalCase(field.Name)})
+		if field.Required && slices.ContainsFunc(members, startsEmpty) {
+			return doc + hint + demanded(name, members)
+		}
 		return doc + hint + declaration(name, members, field.Required)
 	}
 	m.hasDocuments = true
-	written := declaration(name, []string{documentModule + ".Document"}, field.Required)
+	members := []string{documentModule + ".Document"}
+	written := declaration(name, members, false)
+	if field.Required {
+		written = demanded(name, members)
+	}
 	convert, ok := documentConverters[field.Value.Kind]
 	if !ok {
 		return doc + hint + written
 	}
 	return fmt.Sprintf("%s  hidden %s%s  fixed %s = %s.%s(%s)\n",
 		doc, strings.TrimLeft(written, " "), hint, capitalise(name), documentModule, convert, quoteName(name))
+}
+
+// startsEmpty reports whether Pkl would give a property of this type an empty collection for a default.
+func startsEmpty(member string) bool {
+	return strings.HasPrefix(member, "*Listing<") || strings.HasPrefix(member, "*Mapping<") || member == "*Dynamic"
+}
+
+// demanded declares a required collection or document. Its default is a null that `name { … }` can amend and that
+// the constraint refuses, so leaving it out differs from writing it empty.
+func demanded(name string, members []string) string {
+	return strings.TrimSuffix(declaration(name, members, false), "\n") + "(formae.mustBeSet)\n"
 }
 
 func declaration(name string, members []string, required bool) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trueup-iac/trueup/engine/model"
 	"github.com/trueup-iac/trueup/plugins/resource"
 )
 
@@ -58,9 +59,33 @@ func (c *converter) fields(parts []part, at *marks) []resource.Field {
 		}
 		own := c.expand(properties[name])
 		field := resource.Field{Name: name, Doc: descriptionOf(own), Required: required[name], Value: c.value(own, name, at.at(name))}
-		fields = append(fields, withHint(field, own, at.at(name)))
+		field = withHint(field, own, at.at(name))
+		if slices.ContainsFunc(c.nestedLists(own), func(list part) bool { return isOrdered(name, []part{list}, at.at(name)) }) {
+			field.Hint.Element = &model.Hint{Collection: model.Array}
+		}
+		fields = append(fields, field)
 	}
 	return fields
+}
+
+// nestedLists returns the lists that a list or a map holds with no object between, at any depth.
+func (c *converter) nestedLists(parts []part) []part {
+	var lists []part
+	seen := map[*node]bool{nil: true}
+	for len(parts) > 0 {
+		var held []part
+		for _, p := range parts {
+			for _, n := range append(slices.Collect(maps.Values(p.PatternProperties)), p.Items) {
+				if !seen[n] {
+					seen[n] = true
+					held = append(held, c.expand([]part{{node: n}})...)
+				}
+			}
+		}
+		lists = append(lists, slices.DeleteFunc(slices.Clone(held), func(p part) bool { return p.Items == nil })...)
+		parts = held
+	}
+	return lists
 }
 
 // value describes what expanded parts allow. The name is that of the property which holds the value.

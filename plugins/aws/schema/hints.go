@@ -103,23 +103,26 @@ func collectionOf(field resource.Field, lists []part, at *marks) (model.Collecti
 	if at.index != "" && fieldOfElements(field.Value, at.index) != "" {
 		return model.EntitySet, []string{at.index}
 	}
-	tags := isTags(field.Name, at)
 	// A filter on tags compares them, and may name one key twice.
-	if (tags || lists[0].ArrayType == "AttributeList") && fieldOfElements(field.Value, "Comparison") == "" {
+	if (isTags(field.Name, at) || lists[0].ArrayType == "AttributeList") && fieldOfElements(field.Value, "Comparison") == "" {
 		if key := fieldOfElements(field.Value, "Key", "TagKey", "ResourceTagKey"); key != "" {
 			return model.EntitySet, []string{key}
 		}
 	}
-	ordered := !tags && !setName.MatchString(field.Name)
+	if isOrdered(field.Name, lists, at) {
+		return model.Array, nil
+	}
+	return model.Set, nil
+}
+
+func isOrdered(name string, lists []part, at *marks) bool {
+	ordered := !isTags(name, at) && !setName.MatchString(name)
 	for _, p := range slices.Backward(lists) {
 		if p.InsertionOrder != nil {
 			ordered = *p.InsertionOrder
 		}
 	}
-	if ordered && !at.has(unordered) {
-		return model.Array, nil
-	}
-	return model.Set, nil
+	return ordered && !at.has(unordered)
 }
 
 // fieldOfElements returns the first of the names, in any case, that a list's elements have.
