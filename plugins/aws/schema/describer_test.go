@@ -118,6 +118,7 @@ func TestReferencesSurviveInADocumentThatIsParsed(t *testing.T) {
 func TestSecretsGoByName(t *testing.T) {
 	want := map[string]bool{
 		"MasterUserPassword": true, "ClientSecret": true, "AuthToken": true, "PrivateKey": true, "SecretString": true, "PreSharedKey": true,
+		"Datakey": true, "MetadataKey": false,
 		"SecretArn": false, "ClientToken": false, "PasswordPolicy": false, "KmsKey": false, "PublicKey": false, "TokenUrl": false,
 	}
 	members := `"properties": {"ManageMasterUserPassword": {"type": "boolean"}`

@@ -11,7 +11,7 @@ import (
 
 // CloudFormation has no keyword for any of these, so they go by a property's name.
 var (
-	secretName = regexp.MustCompile(`(?i)(passwords?|passphrase|secret|secretstring|token|tokenvalue|keytab|connectionstring|` +
+	secretName = regexp.MustCompile(`(?i)(passwords?|passphrase|^datakey|secret|secretstring|token|tokenvalue|keytab|connectionstring|` +
 		`(private|secret|access|api|shared|auth|activation|application|license|stream|apps?|nwk\w*)key|apikeyvalue)$`)
 	harmlessName = regexp.MustCompile(`(?i)(client|idempotency|version|change|lock|next|creation|billing)token$|^dkim`)
 	arnPattern   = regexp.MustCompile(`^\^?\(?arn\\?:`)
