@@ -97,6 +97,7 @@ linters:
           allow:
             - github.com/trueup-iac/trueup/engine/model
             - github.com/trueup-iac/trueup/plugins/resource$
+            - github.com/trueup-iac/trueup/plugins/aws/internal
           deny:
             - pkg: github.com/trueup-iac/trueup
               desc: a plugin imports only plugins/resource and engine/model

@@ -26,14 +26,16 @@ func (m merger) entitySet(at model.Cursor, s sides, declared, actual entries) mo
 	previous, _ := entriesOf(at, s.previous)
 	observed, _ := entriesOf(at, s.observed)
 	keys := declared.keys
-	if !m.trim {
+	if !m.trim || at.HasDefaults {
 		added := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return actual.byKey[key] != nil })
 		keys = slices.Concat(actual.keys, added)
 	}
 	merged := make(model.List, 0, len(keys))
 	for _, key := range keys {
 		entry := sides{declared.byKey[key], previous.byKey[key], observed.byKey[key], actual.byKey[key]}
-		merged = appendMerged(merged, m.value(at.Elements(), entry), entry.declared)
+		if takenOut := m.trim && entry.declared == nil && entry.previous != nil; !takenOut {
+			merged = appendMerged(merged, m.value(at.Elements(), entry), entry.declared)
+		}
 	}
 	return merged
 }

@@ -87,6 +87,9 @@ type Hint struct {
 
 	// Volatile marks a read-only property that any update may change, such as a version number.
 	Volatile bool `json:"volatile,omitzero"`
+	// HasDefaults marks an EntitySet that the cloud fills up with entries of its own, so that only those that the
+	// code once declared are removed.
+	HasDefaults bool `json:"hasDefaults,omitzero"`
 	// AttachedBy lists the types of resource that also show up as elements of this top-level list, as a rule does on
 	// its security group. Elements that a managed resource accounts for are not the holder's.
 	AttachedBy []string `json:"attachedBy,omitempty"`

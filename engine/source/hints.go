@@ -69,6 +69,7 @@ func fieldHint(hint model.Hint, pklName, pluginName string) string {
 		s.texts("nestedUpdateMethod", string(hint.Element.Collection))
 	}
 	s.texts("indexField", hint.IndexFields...)
+	s.flag("hasDefaults", hint.HasDefaults)
 	s.texts("attachedBy", hint.AttachedBy...)
 	s.texts("format", string(hint.Format))
 	if capitalise(pklName) != pluginName {

@@ -182,3 +182,13 @@ func TestAnAdoptedResourceIsSentNothing(t *testing.T) {
 	require.Empty(t, result.calls)
 	require.Contains(t, w.refusal(w.code(`new mem.Thing { label = "again"; adopt = "id-1" }`)), "already managed as app/Mem::Test::Thing/it")
 }
+
+func TestDefaultEntriesSurviveAnEditOfTheirList(t *testing.T) {
+	w := newWorld(t)
+	w.cloud.Respell = func(properties model.Object) model.Object {
+		return model.Path{{Field: "Attributes"}, {Key: model.Object{"Key": model.String("default")}}, {Field: "Value"}}.Set(properties, model.String("x"))
+	}
+	w.apply(w.thing(`attributes { new { key = "A"; value = "1" } new { key = "B"; value = "1" } }`))
+	require.Equal(t, []string{`Attributes[Key=A].Value: "1" -> "2"`, `Attributes[Key=B]: {Key: "B", Value: "1"} -> (not set)`},
+		edits(w.apply(w.thing(`attributes { new { key = "A"; value = "2" } }`)).Plan))
+}

@@ -47,6 +47,7 @@ func withHint(field resource.Field, parts []part, at *marks) resource.Field {
 	hint.Format = formatOf(field, at)
 	if lists := allowing(parts, "array"); len(lists) > 0 && !hint.IsDocument() {
 		hint.Collection, hint.IndexFields = collectionOf(field, lists, at)
+		hint.HasDefaults = hint.Collection == model.EntitySet && lists[0].ArrayType == "AttributeList" && !isTags(field.Name, at)
 	}
 	return field
 }
