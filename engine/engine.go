@@ -49,6 +49,7 @@ func (e *Engine) Inventory(ctx context.Context, stacks []string) ([]*model.Recor
 			records = slices.AppendSeq(records, maps.Values(stack.Records))
 		}
 	}
+	records = slices.DeleteFunc(records, (*model.Record).Gone)
 	slices.SortFunc(records, func(a, b *model.Record) int { return a.Address.Compare(b.Address) })
 	return records, nil
 }

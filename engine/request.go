@@ -21,16 +21,22 @@ type Request struct {
 	Mode model.Mode
 	// Force reverts all drift that is otherwise undecided: the hard reconcile.
 	Force bool
-	// AffectedOnly leaves out the stacks that nothing has changed since their baseline, and reads nothing for them.
-	// Without it every declared stack is simulated.
+	// Decisions holds what people chose, by drift id. An id that no longer matches any drift has lapsed, and is
+	// ignored. An absorb counts whether or not the code has its value yet: see Simulation.Absorptions.
+	Decisions map[string]model.Decision
+	// AffectedOnly says that Source is the default branch. It leaves out the stacks that nothing has changed since
+	// their baseline, and reads nothing for them.
 	AffectedOnly bool
+	// Stacks are simulated in any case, with their dependents; those that Source does not declare are left out.
+	// With none of Stacks, AffectedOnly and Base, every declared stack is simulated.
+	Stacks []string
 	// Base, when set, makes this the simulation of a pull request into the branch that Base evaluates. Only the
 	// stacks that Source declares differently, and their dependents, are simulated. Targets are contacted only as
 	// Base or state defines them, and neither secrets nor the keeper are touched. If Base does not evaluate, state
 	// stands in for it, so that a pull request can repair a broken branch. Such a simulation cannot be applied.
 	Base Source
 
-	destroy bool
+	destroy, partial bool
 }
 
 // ApplyOptions says how to apply a simulation.

@@ -22,6 +22,15 @@ type Simulation struct {
 // Review returns the fingerprint of one stack's part.
 func (s *Simulation) Review(stack string) model.Review { return s.built.Review(stack) }
 
+// Absorptions returns the edits that the code lacks for the drift that was decided as absorbed, in order of address.
+func (s *Simulation) Absorptions() []model.Absorption {
+	var absorptions []model.Absorption
+	for _, stack := range s.Stacks {
+		absorptions = append(absorptions, s.built.Absorptions(stack.Name)...)
+	}
+	return absorptions
+}
+
 // Simulate works out what an apply would do, from fresh reads. It changes nothing, in any cloud or in state.
 // Faults in the user's code are returned as model.Problems.
 func (e *Engine) Simulate(ctx context.Context, request Request) (*Simulation, error) {
@@ -53,6 +62,7 @@ func (e *Engine) SimulateDestroy(ctx context.Context, stacks []string) (*Simulat
 func (e *Engine) simulate(ctx context.Context, request Request, w world) (*Simulation, error) {
 	draft, err := plan.Prepare(plan.Input{
 		Forma: w.forma, States: w.contents.Stacks, Mode: request.Mode, Force: request.Force, Destroy: request.destroy,
+		Decisions: request.Decisions, Merged: request.AffectedOnly, Partial: request.partial,
 		Catalog: connect.Catalog{Plugins: e.config.Plugins}, Vault: w.vault,
 	})
 	if err != nil {
@@ -90,11 +100,14 @@ func (e *Engine) simulate(ctx context.Context, request Request, w world) (*Simul
 
 // scopeOf returns the stacks to read first, and the rule that adds to them.
 func scopeOf(request Request, w world, draft *plan.Draft) ([]string, func(*plan.Plan, []string) []string) {
+	named := slices.DeleteFunc(draft.Stacks(), func(name string) bool { return !slices.Contains(request.Stacks, name) })
 	switch {
 	case w.base != nil:
-		return draft.Edited(w.base), (*plan.Plan).WithDependents
+		return union(named, draft.Edited(w.base)), (*plan.Plan).WithDependents
 	case request.AffectedOnly || request.Base != nil:
-		return nil, func(built *plan.Plan, _ []string) []string { return built.Affected() }
+		return named, func(built *plan.Plan, _ []string) []string { return built.Affected() }
+	case len(request.Stacks) > 0:
+		return named, (*plan.Plan).WithDependents
 	}
 	return draft.Stacks(), func(*plan.Plan, []string) []string { return nil }
 }

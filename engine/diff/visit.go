@@ -67,5 +67,6 @@ var (
 	CreateOnly = func(hint *model.Hint) bool { return hint.CreateOnly }
 	MayReplace = func(hint *model.Hint) bool { return hint.MayReplace }
 	WriteOnly  = func(hint *model.Hint) bool { return hint.WriteOnly }
+	ReadOnly   = func(hint *model.Hint) bool { return hint.ReadOnly }
 	Secret     = func(hint *model.Hint) bool { return hint.Secret }
 )

@@ -10,7 +10,7 @@ const (
 	Vanished DriftKind = "deleted"
 	// Appeared is a resource that a patch created. Its path is empty.
 	Appeared DriftKind = "created"
-	// StaleCode is a value that was absorbed, where the code still has the old one.
+	// StaleCode is a change that was absorbed, where the code would undo it. Recorded is what the code says.
 	StaleCode DriftKind = "stale"
 )
 

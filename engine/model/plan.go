@@ -24,6 +24,9 @@ type StackPlan struct {
 	Pending bool
 	// Blocked is set when drift is undecided, so that the stack cannot be applied.
 	Blocked bool
+	// Restorable is set when the stack's auto-reconcile policy may apply this plan unasked: it only puts hand-made
+	// changes back, destroys nothing, and needs no other stack.
+	Restorable bool
 	// Needs lists the other stacks of the plan whose changes this one cannot be applied without.
 	Needs []string
 	// Offline lists the targets that were not contacted. Their resources were compared with the baseline.

@@ -55,9 +55,18 @@ type Patch struct {
 	Uses []Address `json:"uses,omitempty"`
 }
 
-// Absorbed remembers what the code said at a path before its drift was absorbed.
+// Gone reports whether the resource's deletion was absorbed. Its record stays only to stop stale code.
+func (r *Record) Gone() bool { return r.HasAbsorbed(Vanished) }
+
+// HasAbsorbed reports whether drift of a kind was absorbed and has not been carried by a merge.
+func (r *Record) HasAbsorbed(kind DriftKind) bool {
+	return slices.ContainsFunc(r.Absorbed, func(a Absorbed) bool { return a.Kind == kind })
+}
+
+// Absorbed remembers what the code said before drift was absorbed.
 type Absorbed struct {
-	Path Path `json:"path"`
+	Kind DriftKind `json:"kind"`
+	Path Path      `json:"path,omitempty"`
 	// Stale is nil where the code said nothing.
 	Stale Value `json:"stale,omitzero"`
 }

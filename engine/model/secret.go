@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // Secret stands where a secret value would. Its clear value lives in memory only: no encoder or format verb reaches it.
 type Secret struct {
 	// Name says where the code takes the value from. It is empty for a value that was read from a cloud.
@@ -13,6 +15,19 @@ type Secret struct {
 }
 
 func (Secret) isValue() {}
+
+const variablePrefix = "secret:"
+
+// Label returns the Name of the Secret that a SecretName stands for.
+func (n SecretName) Label() string { return variablePrefix + string(n) }
+
+// AsCode returns the SecretName that the secret is the whole value of, or else the secret itself.
+func (s Secret) AsCode() Value {
+	if name, ok := strings.CutPrefix(s.Name, variablePrefix); ok {
+		return SecretName(name)
+	}
+	return s
+}
 
 // Holding returns the secret with its clear value attached.
 func (s Secret) Holding(value Value) Secret {

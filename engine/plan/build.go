@@ -11,6 +11,7 @@ import (
 type Plan struct {
 	*Draft
 	stackPlans map[string]*model.StackPlan
+	deferred   []model.Warning
 }
 
 // Build reaches a verdict on every unit. One that live does not have is taken to be at its baseline.
@@ -46,7 +47,7 @@ func (d *Draft) Build(live map[*Unit]Live) *Plan {
 func (d *Draft) onlyOptionsChange(stack string) bool {
 	return !slices.ContainsFunc(d.byStack[stack], func(u *Unit) bool {
 		return u.action != "" || u.renamed() || u.intent != nil ||
-			u.Resource != nil && (!model.Equal(u.code, u.Stored.Declared) || u.Stored.Target != u.targetLabel())
+			u.Resource != nil && (!model.Equal(u.written, u.Stored.Declared) || u.Stored.Target != u.targetLabel())
 	})
 }
 
@@ -63,6 +64,7 @@ func (d *Draft) build(live map[*Unit]Live) *Plan {
 		}
 	}
 	d.spreadCreateFirst()
+	firm := len(d.problems)
 	d.guardIdentities()
 	for _, declared := range []bool{false, true} {
 		for _, u := range d.order {
@@ -77,7 +79,36 @@ func (d *Draft) build(live map[*Unit]Live) *Plan {
 		p.stackPlans[name] = d.summarise(name)
 	}
 	p.findNeeds()
+	p.deferRefusals(firm)
+	for name, stack := range p.stackPlans {
+		stack.Restorable = p.restorable(name)
+	}
 	return p
+}
+
+// deferRefusals turns the refusals of stacks that wait for a decision into warnings, since the decision may take
+// away what they refuse: a protected resource is not replaced if its drift is absorbed. Those before firm stand.
+func (p *Plan) deferRefusals(firm int) {
+	if len(p.problems) == firm {
+		return
+	}
+	var blocked []string
+	for name, stack := range p.stackPlans {
+		if stack.Blocked {
+			blocked = append(blocked, name)
+		}
+	}
+	waiting := p.WithDependents(blocked)
+	standing := slices.DeleteFunc(p.problems[firm:], func(problem model.Problem) bool {
+		deferred := slices.Contains(waiting, problem.Address.Stack)
+		if deferred {
+			p.deferred = append(p.deferred, model.Warning{
+				Stack: problem.Address.Stack, Address: problem.Address, Message: "As it stands this would be refused: " + problem.Message + ".",
+			})
+		}
+		return deferred
+	})
+	p.problems = p.problems[:firm+len(standing)]
 }
 
 // Problems returns the reasons why the given stacks cannot be applied, as model.Problems, or nil.

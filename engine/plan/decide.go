@@ -9,7 +9,7 @@ import (
 
 // decide reaches a unit's verdict. The units that it uses have theirs already.
 func (d *Draft) decide(u *Unit, live Live, read bool) {
-	u.verdict = verdict{record: u.Stored, read: read}
+	u.verdict = verdict{record: u.Stored, read: read, code: u.written}
 	if !u.managed {
 		base := d.baseline(u.Schema, u.Stored)
 		u.declared, u.outputs = base.sent, base.observed
@@ -26,16 +26,19 @@ func (d *Draft) decide(u *Unit, live Live, read bool) {
 	}
 	exists := u.record != nil && (!read || u.actual != nil)
 	switch {
+	case u.Resource == nil && u.Stored.Gone():
+		u.forget = d.Merged || d.Destroy
 	case exists:
 		d.assess(u)
 		d.decideExisting(u)
 	case u.Resource == nil:
-		u.forget = true
-		d.noteVanished(u)
+		u.forget = !d.absorbsDeletion(u)
 	case u.Stored == nil && u.Resource.Adopt != "" && !u.outlivedAdoption():
 		d.decideAdoption(u)
+	case d.absorbsDeletion(u):
+	case d.Partial && u.Stored != nil:
+		d.refuse(u, "Revert its deletion instead.", "it no longer exists, so there is nothing to patch")
 	default:
-		d.noteVanished(u)
 		u.action = model.Create
 	}
 	if u.fresh() {
@@ -48,7 +51,7 @@ func (d *Draft) decide(u *Unit, live Live, read bool) {
 
 func (d *Draft) declare(u *Unit) {
 	var err error
-	if u.declared, u.bindings, err = d.resolve(u); err != nil {
+	if u.declared, u.bindings, err = d.resolve(u, u.code); err != nil {
 		d.refuse(u, "", "%v", err)
 	}
 	// A value that is taken from a fresh read has to reach that unit's record, or the next run would take it back.
@@ -60,23 +63,10 @@ func (d *Draft) declare(u *Unit) {
 	}
 }
 
-func (d *Draft) noteVanished(u *Unit) {
-	if r := u.record; r != nil && r.Revision > 0 && !r.Incomplete && !r.Leftover {
-		d.noteExistence(u, model.Vanished, u.Resource == nil)
-	}
-}
-
 func (d *Draft) decideExisting(u *Unit) {
-	patchMade := u.record.Revision == 0 && !u.record.Leftover && d.Mode == model.Reconcile
-	if patchMade && u.read {
-		if u.Resource == nil {
-			u.drift = nil
-		}
-		d.noteExistence(u, model.Appeared, u.Resource != nil)
-	}
+	stays := d.Mode == model.Reconcile && d.decideAppearance(u)
 	if u.Resource == nil {
-		// What a patch made is drift, and only a read brings drift into a plan.
-		if u.read || !patchMade || u.record.Incomplete {
+		if !stays {
 			u.action, u.cause = model.Delete, model.Cause{Reason: d.reasonToDelete(u)}
 		}
 		return
@@ -110,7 +100,7 @@ func (u *Unit) outdated() bool {
 	sameBinding := func(a, b model.Binding) bool { return a.Of == b.Of && model.Equal(a.Value, b.Value) }
 	return r != u.Stored || r.Incomplete || r.Revision == 0 || r.Target != u.targetLabel() ||
 		!model.Equal(r.Declared, u.code) || !slices.EqualFunc(r.Bindings, u.bindings, sameBinding) ||
-		!sameOptions(r.Options, u.Resource.Options) ||
+		!sameOptions(r.Options, u.Resource.Options) || len(r.Absorbed) != len(u.absorbed) ||
 		!slices.EqualFunc(r.Uses, u.uses, func(address model.Address, used *Unit) bool { return address == used.Address }) ||
 		u.read && r.Patch != nil && !u.undecided()
 }

@@ -29,6 +29,14 @@ type Input struct {
 	Vault   vault.Vault
 	// Force reverts undecided drift, and retries creates whose outcome is unknown.
 	Force bool
+	// Decisions holds what people chose, by drift id.
+	Decisions map[string]model.Decision
+	// Merged says that the forma is the default branch's, so that what it has absorbed has reached every later copy.
+	Merged bool
+	// Partial says that the forma holds only the changed properties of resources that have a record.
+	Partial bool
+	// Survey says that there is no code, and that only the drift of the forma's empty stacks is wanted.
+	Survey bool
 	// Destroy says that the forma's stacks are empty because a person asked to destroy them.
 	Destroy bool
 }

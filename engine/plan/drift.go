@@ -35,15 +35,9 @@ func (d *Draft) findDrift(u *Unit, top layer) {
 	}
 	u.outputs = diff.Undo(observed, u.current, moves, func(i int) bool { return !is(model.Absorb)(i) })
 	u.sides.Actual = diff.Undo(observed, u.current, moves, is(model.Revert))
-	// What is absorbed joins the baseline: the code as it is, and the cloud as it is.
-	var absorbed []model.Path
-	for i, move := range moves {
-		if is(model.Absorb)(i) && u.drift[i].Patched {
-			absorbed = append(absorbed, move.Path)
-		}
+	if u.Resource != nil {
+		d.absorb(u, top)
 	}
-	u.sides.Previous = diff.Copy(u.sides.Previous, u.declared, absorbed)
-	u.sides.Observed = diff.Copy(observed, u.current, absorbed)
 }
 
 // codeMatches returns the test for drift that the code has already taken in.
@@ -60,7 +54,9 @@ func (d *Draft) codeMatches(u *Unit, top layer) func(model.Drift) bool {
 			return false
 		}
 		here, declared := at.At(drift.Path), code.Get(drift.Path)
-		if drift.Patched && declared != nil && diff.Same(here, declared, sent.Get(drift.Path)) {
+		// A patch only adds, so the code that it came from may still have something to remove.
+		if drift.Patched && declared != nil && (diff.Same(here, declared, sent.Get(drift.Path)) ||
+			edited.Overlaps(drift.Path) && diff.HasAdditions(here, declared, drift.Recorded, drift.Live)) {
 			return true
 		}
 		// Fields beyond the declared ones pass for defaults, except that a hard reconcile takes no such chance.
@@ -76,23 +72,11 @@ func (d *Draft) decideDrift(drift *model.Drift, inCode bool) {
 	switch {
 	case inCode:
 		drift.Decision, drift.InCode = model.Absorb, true
+	case d.Decisions[drift.ID] != "":
+		drift.Decision = d.Decisions[drift.ID]
 	case d.Force:
 		drift.Decision = model.Revert
 	}
-}
-
-// noteExistence records that the resource itself came or went outside a reconcile.
-func (d *Draft) noteExistence(u *Unit, kind model.DriftKind, inCode bool) {
-	var move model.PropertyChange
-	if kind == model.Vanished {
-		move.Before = u.record.Observed
-	} else {
-		move.After = u.actual
-	}
-	drift := d.newDrift(u, kind, move)
-	drift.Patched = kind == model.Appeared
-	d.decideDrift(&drift, inCode)
-	u.drift = append(u.drift, drift)
 }
 
 func (d *Draft) newDrift(u *Unit, kind model.DriftKind, move model.PropertyChange) model.Drift {

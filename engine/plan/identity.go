@@ -30,7 +30,7 @@ func (u *Unit) claimedIdentity() (identity, bool) {
 func (d *Draft) guardIdentities() {
 	holders := make(map[identity]*Unit, len(d.units))
 	for _, u := range d.units {
-		stays := u.Stored != nil && !u.forget && u.action != model.Create && (!u.action.Destructive() || u.createFirst)
+		stays := u.Stored != nil && !u.Stored.Gone() && !u.forget && u.action != model.Create && (!u.action.Destructive() || u.createFirst)
 		if stays && u.Stored.Target != "" {
 			holders[u.heldIdentity()] = u
 		}

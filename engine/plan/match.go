@@ -12,7 +12,8 @@ func (d *Draft) match() {
 	for _, resource := range d.Forma.Resources {
 		state := d.States[resource.Address.Stack]
 		u := &Unit{Address: resource.Address, Schema: resource.Schema, Resource: resource, managed: true}
-		u.code = diff.Mask(u.Schema.Root(), resource.Properties, d.concealLiteral)
+		u.written = diff.Mask(u.Schema.Root(), resource.Properties, d.concealLiteral)
+		u.code = u.written
 		if state != nil {
 			u.Stored, u.intent = state.Records[u.Address], state.Intents[u.Address]
 		}

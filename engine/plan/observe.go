@@ -106,6 +106,9 @@ func (d *Draft) assess(u *Unit) {
 	if u.read && !u.record.Leftover {
 		d.findDrift(u, top)
 	}
+	if u.Resource != nil && d.Mode == model.Reconcile {
+		d.findStaleCode(u)
+	}
 	// Where the code takes a path back, the baseline no longer vouches that the cloud agrees with it.
 	for _, path := range u.record.Options.Ignore {
 		if u.Resource != nil && !slices.ContainsFunc(u.Resource.Options.Ignore, path.Within) {

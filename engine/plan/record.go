@@ -38,7 +38,7 @@ func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
 		return &next
 	}
 	next.Declared, next.Bindings, next.Options = u.code, u.bindings, u.Resource.Options
-	next.Observed, next.Uses, next.Patch = observed, uses, nil
+	next.Observed, next.Uses, next.Patch, next.Absorbed = observed, uses, nil, u.absorbed
 	next.Revision++
 	return &next
 }
@@ -47,17 +47,16 @@ func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
 // patch builds on a change made by hand, only the whole value that it sent accounts for what the cloud then holds.
 func (u *Unit) patchedDeclaration(sent model.Object, paths []model.Path) model.Object {
 	told := diff.Merge(u.Schema.Root(), model.PatchMode, diff.Sides{Declared: u.declared, Actual: u.sides.Previous})
-	drifted := make([]model.Path, len(u.drift))
-	for i, drift := range u.drift {
-		drifted[i] = drift.Path
-	}
-	byHand := diff.NewPathSet(drifted)
+	byHand := diff.NewPathSet(driftPaths(u.drift))
 	mixed := slices.DeleteFunc(slices.Clone(paths), func(path model.Path) bool { return !byHand.Overlaps(path) })
 	return diff.Copy(diff.Copy(u.sides.Previous, told, paths), sent, mixed)
 }
 
 // Rerecord returns the record of a unit that is adopted, or that changes in state alone.
 func (p *Plan) Rerecord(u *Unit) (*model.Record, error) {
+	if u.kept != nil {
+		return u.kept, nil
+	}
 	if !u.read {
 		// Nothing was compared, so the baseline stays and its drift is still there to decide.
 		next := *u.Stored

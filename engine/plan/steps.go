@@ -73,10 +73,13 @@ func (g *stepGraph) addUnit(u *Unit) {
 		start = []int{g.add(Move, u)}
 	}
 	if u.Resource == nil {
-		if u.forget {
+		switch {
+		case u.forget:
 			g.remove[u] = g.add(Forget, u)
-		} else if u.action == model.Delete {
+		case u.action == model.Delete:
 			g.remove[u] = g.add(Remove, u)
+		case u.kept != nil:
+			g.add(Record, u)
 		}
 		return
 	}

@@ -18,9 +18,9 @@ type Unit struct {
 
 	// managed is false for a bystander, which the plan may refer to and never touches.
 	managed bool
-	// code is the declaration with its literal secrets concealed.
-	code   model.Object
-	intent *model.Intent
+	// written is the declaration with its literal secrets concealed.
+	written model.Object
+	intent  *model.Intent
 	// homePlace is where the resource is, and place where the code wants it.
 	homePlace, place string
 	relocated        bool
@@ -44,6 +44,8 @@ type verdict struct {
 	actual model.Object
 	read   bool
 
+	// code is written with what is absorbed, and declared is code with its expressions worked out.
+	code     model.Object
 	declared model.Object
 	bindings []model.Binding
 	// current is actual with its write-only values, sides is what is merged, and desired what comes of it.
@@ -54,8 +56,11 @@ type verdict struct {
 	outputs model.Object
 	preview model.Object
 
-	drift   []model.Drift
-	changes []model.PropertyChange
+	drift []model.Drift
+	// absorbed is what the next record remembers of absorbs. If kept is set, that is the whole of the next record.
+	absorbed []model.Absorbed
+	kept     *model.Record
+	changes  []model.PropertyChange
 	// action is Create, Update, Replace, Delete or Adopt, or empty when the resource stays as it is.
 	action      model.Action
 	cause       model.Cause
@@ -91,7 +96,9 @@ func (u *Unit) renamed() bool { return u.Stored != nil && u.Stored.Address != u.
 // fresh reports whether the plan makes a new resource for the unit.
 func (u *Unit) fresh() bool { return u.action == model.Create || u.action == model.Replace }
 
-func (u *Unit) pending() bool { return u.action != "" || u.rerecord || u.forget || u.renamed() }
+func (u *Unit) pending() bool {
+	return u.action != "" || u.rerecord || u.kept != nil || u.forget || u.renamed()
+}
 
 func (u *Unit) targetLabel() string {
 	switch {

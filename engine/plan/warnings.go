@@ -11,7 +11,7 @@ import (
 )
 
 func (p *Plan) warnings(stacks []string) []model.Warning {
-	warnings := slices.DeleteFunc(slices.Clone(p.Forma.Warnings), func(w model.Warning) bool {
+	warnings := slices.DeleteFunc(slices.Concat(p.Forma.Warnings, p.deferred), func(w model.Warning) bool {
 		return w.Stack != "" && !slices.Contains(stacks, w.Stack)
 	})
 	warn := func(address model.Address, format string, args ...any) {

@@ -50,7 +50,7 @@ func (p *Plan) Secrets(stacks []string) (sent []model.SecretName, needsKeeper bo
 
 // redeclare evaluates the unit again, now that what it uses has been written.
 func (p *Plan) redeclare(u *Unit) (err error) {
-	if u.declared, u.bindings, err = p.resolve(u); err != nil {
+	if u.declared, u.bindings, err = p.resolve(u, u.code); err != nil {
 		return err
 	}
 	if model.Holds[model.Unknown](u.declared) {

@@ -31,7 +31,7 @@ func (v Vault) Named(name model.SecretName) model.Secret {
 			secret = v.Conceal(model.String(text))
 		}
 	}
-	secret.Name = "secret:" + string(name)
+	secret.Name = name.Label()
 	return secret
 }
 

@@ -1,0 +1,18 @@
+package model
+
+// Absorption is what the code of one resource has to become, so that it says what the cloud holds.
+type Absorption struct {
+	Address Address
+	Schema  *Schema
+	// Drift holds the changes that the edit takes in.
+	Drift []Drift
+	// Before is what the code declares, and After what it should. Both may hold expressions, and After keeps each one
+	// whose value has not moved. Before is nil for a resource to add, and After for one to take out.
+	Before, After Object
+	// Target is the label of the target of a resource to add.
+	Target string
+	// Bindings gives the values of the references in Before and After.
+	Bindings []Binding
+	// Secret lists the drift that After leaves out, because no secret is ever written into code.
+	Secret []Drift
+}
