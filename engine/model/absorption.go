@@ -16,3 +16,14 @@ type Absorption struct {
 	// Secret lists the drift that After leaves out, because no secret is ever written into code.
 	Secret []Drift
 }
+
+// Guidance tells a person how to absorb what could not be edited for them.
+type Guidance struct {
+	Address  Address
+	Position Position
+	Drift    []Drift
+	// Reason says why there is no edit, and Instruction what to do, in plain text. Snippet is Pkl, or empty.
+	Reason      string
+	Instruction string
+	Snippet     string
+}
