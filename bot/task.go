@@ -12,6 +12,8 @@ const (
 	Merge Flow = "merge"
 	// Commands reads the new comments.
 	Commands Flow = "commands"
+	// Drift compares the stacks with the cloud, and keeps the drift pull requests and the status issue up to date.
+	Drift Flow = "drift"
 	// Sweep finds the work that no event announced.
 	Sweep Flow = "sweep"
 )
@@ -22,7 +24,11 @@ type Task struct {
 	Flow Flow
 	// Pull is the number of the pull request, for that flow alone.
 	Pull int
-	// Force simulates even if nothing seems to have changed. It approves nothing.
+	// Stack narrows a drift check to one stack, and IfDue to those that the schedule or some change calls for.
+	Stack string
+	IfDue bool
+	// Force simulates even if nothing seems to have changed, or opens a drift pull request that a person had closed.
+	// It approves nothing.
 	Force bool
 }
 
@@ -32,7 +38,7 @@ func TasksFor(event github.Event) []Task {
 	case github.PullChanged:
 		return []Task{{Flow: PullRequest, Pull: event.Pull}}
 	case github.PullClosed:
-		return []Task{{Flow: Merge}, {Flow: PullRequest, Pull: event.Pull}}
+		return []Task{{Flow: Merge}, {Flow: PullRequest, Pull: event.Pull}, {Flow: Drift, IfDue: true}}
 	case github.BranchPushed:
 		return []Task{{Flow: Merge}}
 	case github.Commented:

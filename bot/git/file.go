@@ -10,11 +10,13 @@ import (
 
 // entry is one name in a Tree, and its fs.FileInfo.
 type entry struct {
-	name     string
-	id       string
-	mode     fs.FileMode
-	size     int64
-	children []fs.DirEntry
+	name string
+	id   string
+	// path and gitMode are as git lists them.
+	path, gitMode string
+	mode          fs.FileMode
+	size          int64
+	children      []fs.DirEntry
 }
 
 func (e *entry) Name() string       { return e.name }

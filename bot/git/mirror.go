@@ -19,10 +19,10 @@ import (
 	"time"
 )
 
-// Remote is where a mirror fetches from.
+// Remote is where a mirror fetches from and pushes to.
 type Remote struct {
 	URL string
-	// Token is asked before each fetch, since tokens expire.
+	// Token is asked before each fetch and push, since tokens expire.
 	Token func(context.Context) (string, error)
 }
 
@@ -76,20 +76,25 @@ func (m *Mirror) FetchPull(ctx context.Context, number int) (string, error) {
 func (m *Mirror) fetch(ctx context.Context, theirs, ours string) (string, error) {
 	m.fetching.Lock()
 	defer m.fetching.Unlock()
-	token, err := m.remote.Token(ctx)
-	if err != nil {
-		return "", err
-	}
-	fetch := m.command(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
-		"--end-of-options", m.remote.URL, "+"+theirs+":"+ours)
-	// Arguments are open to every user of the machine and files outlive the process, so the token goes by environment.
-	fetch.Env = append(fetch.Env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader",
-		"GIT_CONFIG_VALUE_0=Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token)))
-	if _, err := output(fetch); err != nil {
+	if _, err := m.contact(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
+		"--end-of-options", m.remote.URL, "+"+theirs+":"+ours); err != nil {
 		return "", err
 	}
 	head, err := output(m.command(ctx, "rev-parse", "--verify", ours+"^{commit}"))
 	return strings.TrimSpace(head), err
+}
+
+// contact runs a command that signs in to the remote.
+func (m *Mirror) contact(ctx context.Context, args ...string) (string, error) {
+	token, err := m.remote.Token(ctx)
+	if err != nil {
+		return "", err
+	}
+	command := m.command(ctx, args...)
+	// Arguments are open to every user of the machine and files outlive the process, so the token goes by environment.
+	command.Env = append(command.Env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader",
+		"GIT_CONFIG_VALUE_0=Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token)))
+	return output(command)
 }
 
 // Merge merges two commits without making a third. It returns the merged tree, or else the paths that conflict.

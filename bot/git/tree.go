@@ -57,7 +57,7 @@ func (t *Tree) add(record string) error {
 	if len(fields) != 4 || !fs.ValidPath(name) || parent == nil || t.entries[name] != nil {
 		return fmt.Errorf("%q cannot be the name of a file", name)
 	}
-	added := &entry{name: path.Base(name), id: fields[2]}
+	added := &entry{name: path.Base(name), id: fields[2], path: name, gitMode: fields[0]}
 	switch fields[0] {
 	case "160000":
 		return nil
@@ -103,6 +103,20 @@ func (t *Tree) read(blob *entry) ([]byte, error) {
 		return nil, errFileLarge
 	}
 	return t.blobs.read(blob.id, blob.size)
+}
+
+// placeOf returns the path at which a file is written, and its mode there.
+func (t *Tree) placeOf(name string) (place, gitMode string, err error) {
+	found, err := t.resolve(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return name, "100644", nil
+	case err != nil:
+		return "", "", err
+	case found.IsDir():
+		return "", "", fs.ErrInvalid
+	}
+	return found.path, found.gitMode, nil
 }
 
 // resolve walks a path a step at a time, as a kernel does, with a link's target in place of the link.

@@ -14,6 +14,11 @@ type Pull struct {
 	// Head is a commit, and Base a branch.
 	Head string
 	Base string
+	// HeadBranch is in a fork, if Fork is set.
+	HeadBranch  string
+	Title, Body string
+	// Own is set when this bot opened it.
+	Own bool
 	// Fork is set when the head is in another repository, or in one that was deleted.
 	Fork bool
 	// MergedAt and MergeCommit are zero until it is merged. MergeCommit is the merge commit, the squashed commit or
@@ -24,10 +29,11 @@ type Pull struct {
 	MergedBy string
 }
 
-func newPull(raw *gh.PullRequest) Pull {
+func (c *Client) newPull(raw *gh.PullRequest) Pull {
 	pull := Pull{
 		Number: raw.GetNumber(), Open: raw.GetState() == "open",
 		Head: raw.GetHead().GetSHA(), Base: raw.GetBase().GetRef(),
+		HeadBranch: raw.GetHead().GetRef(), Title: raw.GetTitle(), Body: raw.GetBody(), Own: raw.GetUser().GetLogin() == c.login,
 		Fork:     raw.GetHead().GetRepo().GetID() != raw.GetBase().GetRepo().GetID(),
 		MergedAt: raw.GetMergedAt().Time, MergedBy: raw.GetMergedBy().GetLogin(),
 	}
@@ -40,7 +46,7 @@ func newPull(raw *gh.PullRequest) Pull {
 // Pull reads one pull request.
 func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
 	raw, _, err := c.rest.PullRequests.Get(ctx, c.owner, c.name, number)
-	return newPull(raw), during("reading the pull request", err)
+	return c.newPull(raw), during("reading the pull request", err)
 }
 
 // OpenPulls lists the open pull requests.
@@ -54,12 +60,36 @@ func (c *Client) ClosedPulls(ctx context.Context, base string, since time.Time) 
 		func(raw *gh.PullRequest) bool { return !raw.GetUpdatedAt().Before(since) })
 }
 
+// PullsFrom lists the pull requests of one of the repository's branches, closed ones too, newest first.
+func (c *Client) PullsFrom(ctx context.Context, branch string) ([]Pull, error) {
+	return c.pulls(ctx, gh.PullRequestListOptions{State: "all", Head: c.owner + ":" + branch}, nil)
+}
+
+// OpenPull proposes a branch for another.
+func (c *Client) OpenPull(ctx context.Context, branch, base, title, body string) (Pull, error) {
+	raw, _, err := c.rest.PullRequests.Create(ctx, c.owner, c.name,
+		&gh.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body})
+	return c.newPull(raw), during("opening a pull request", err)
+}
+
+// EditPull replaces a pull request's title and description.
+func (c *Client) EditPull(ctx context.Context, number int, title, body string) error {
+	_, _, err := c.rest.PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Title: &title, Body: &body})
+	return during("editing the pull request", err)
+}
+
+// ClosePull closes a pull request without merging it.
+func (c *Client) ClosePull(ctx context.Context, number int) error {
+	_, _, err := c.rest.PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{State: new("closed")})
+	return during("closing the pull request", err)
+}
+
 func (c *Client) pulls(
 	ctx context.Context, options gh.PullRequestListOptions, wanted func(*gh.PullRequest) bool,
 ) ([]Pull, error) {
 	pulls, err := pages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
 		options.ListOptions = page
 		return c.rest.PullRequests.List(ctx, c.owner, c.name, &options)
-	}, newPull, wanted)
+	}, c.newPull, wanted)
 	return pulls, during("listing pull requests", err)
 }
