@@ -20,16 +20,7 @@ var importPattern = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|""".*?"""|` +
 // to the first file that imports it.
 func missingImports(project fs.FS) (map[string]string, error) {
 	missing := map[string]string{}
-	err := fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
-		}
-		if entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
-			return fs.SkipDir
-		}
-		if !strings.EqualFold(path.Ext(name), ".pkl") || !isModuleFile(project, name) {
-			return nil
-		}
+	err := walkModules(project, func(name string) error {
 		text, err := fs.ReadFile(project, name)
 		for _, match := range importPattern.FindAllSubmatch(text, -1) {
 			if module := string(match[1]); module != "" && missing[module] == "" {
@@ -44,6 +35,22 @@ func missingImports(project fs.FS) (map[string]string, error) {
 		return nil, fmt.Errorf("looking for imports: %w", err)
 	}
 	return missing, nil
+}
+
+// walkModules visits the Pkl files of a project.
+func walkModules(project fs.FS, visit func(name string) error) error {
+	return fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		if entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		if !strings.EqualFold(path.Ext(name), ".pkl") || !isModuleFile(project, name) {
+			return nil
+		}
+		return visit(name)
+	})
 }
 
 // isModuleFile is false for a link that leads nowhere or out of the project, which Pkl could not read either.
