@@ -33,6 +33,8 @@ type watch struct {
 type watchedStack struct {
 	Drifted int    `json:"drifted,omitzero"`
 	Failure string `json:"failure,omitzero"`
+	// Again is set when the check has to be made again, because the stack was busy or GitHub failed.
+	Again bool `json:"again,omitzero"`
 	// Seen is what that check started from. While there is drift, a change to it makes another check due.
 	Seen circumstances `json:"seen,omitzero"`
 

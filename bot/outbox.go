@@ -2,11 +2,8 @@ package bot
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/trueup-iac/trueup/bot/github"
-	"github.com/trueup-iac/trueup/templates"
 )
 
 // post is a comment that is stored and not yet on GitHub.
@@ -20,15 +17,8 @@ type post struct {
 
 // statusIssue is the thread for what has no pull request.
 type statusIssue struct {
-	Number int `json:"number,omitzero"`
-	// Needed is set while something there waits for a person. The issue is open just as long.
+	// Needed is set while something there waits for a person. The issue is then reopened, if it was closed.
 	Needed bool `json:"needed,omitzero"`
-}
-
-const statusMarker = "status"
-
-func isStatusIssue(issue github.Issue) bool {
-	return issue.Own && !issue.IsPull && strings.HasPrefix(issue.Body, marker(statusMarker))
 }
 
 // deliver posts the outbox and then the check. Each step is harmless a second time.
@@ -38,7 +28,7 @@ func (p *pass) deliver(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := p.unlessRefused(p.openOrCloseStatusIssue(ctx)); err != nil {
+	if err := p.unlessRefused(p.reopenStatusIssue(ctx)); err != nil {
 		return err
 	}
 	if err := p.unlessRefused(p.GitHub.SetCheck(ctx, github.Subject{Commit: p.Commit}, *p.Check)); err != nil {
@@ -50,20 +40,22 @@ func (p *pass) deliver(ctx context.Context) error {
 
 // unlessRefused keeps a locked thread, or a repository with issues turned off, from stopping every later merge. The
 // check says all that the comment would have.
-func (p *pass) unlessRefused(err error) error {
+func (r *Repository) unlessRefused(err error) error {
 	if github.Refused(err) {
-		p.Log.Error("GitHub refused a report", "error", err)
+		r.Log.Error("GitHub refused a report", "error", err)
 		return nil
 	}
 	return err
 }
 
-func (p *pass) send(ctx context.Context, next post) (err error) {
+func (p *pass) send(ctx context.Context, next post) error {
 	number := next.Thread
 	if number == statusThread {
-		if number, err = p.findStatusIssue(ctx); err != nil {
+		issue, err := p.findStatusIssue(ctx)
+		if err != nil {
 			return err
 		}
+		number = issue.Number
 	}
 	id, err := p.postOnce(ctx, number, next.Marker, next.Body)
 	if err != nil {
@@ -75,30 +67,13 @@ func (p *pass) send(ctx context.Context, next post) (err error) {
 	return nil
 }
 
-// findStatusIssue asks GitHub each time, since a person may have deleted the issue or moved it away.
-func (p *pass) findStatusIssue(ctx context.Context) (int, error) {
-	issues, err := p.GitHub.OwnIssues(ctx)
-	if err != nil {
-		return 0, err
-	}
-	if i := slices.IndexFunc(issues, isStatusIssue); i >= 0 {
-		p.Status.Number = issues[i].Number
-		return p.Status.Number, nil
-	}
-	report, err := templates.StatusIssue.Report()
-	if err == nil {
-		p.Status.Number, err = p.GitHub.OpenIssue(ctx, report.Title, marked(statusMarker, report.Summary))
-	}
-	return p.Status.Number, err
-}
-
-func (p *pass) openOrCloseStatusIssue(ctx context.Context) error {
-	if p.Status.Number == 0 {
+func (p *pass) reopenStatusIssue(ctx context.Context) error {
+	if !p.Status.Needed {
 		return nil
 	}
-	issue, err := p.GitHub.Issue(ctx, p.Status.Number)
-	if err != nil || issue.Open == p.Status.Needed {
+	issue, err := p.findStatusIssue(ctx)
+	if err != nil || issue.Open {
 		return err
 	}
-	return p.GitHub.SetIssueOpen(ctx, issue.Number, p.Status.Needed)
+	return p.GitHub.ReopenIssue(ctx, issue.Number)
 }

@@ -6,13 +6,17 @@ package bot
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"log/slog"
+	"sync"
+	"time"
 
 	"github.com/trueup-iac/trueup/bot/git"
 	"github.com/trueup-iac/trueup/bot/github"
 	"github.com/trueup-iac/trueup/engine"
 	"github.com/trueup-iac/trueup/engine/forma"
 	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/engine/source"
 	"github.com/trueup-iac/trueup/state"
 )
 
@@ -24,6 +28,11 @@ type Repository struct {
 	Engine    *engine.Engine
 	Evaluator *forma.Evaluator
 	Log       *slog.Logger
+	// DriftInterval is how often every stack is checked for drift, or zero for only when asked.
+	DriftInterval time.Duration
+
+	// openingStatus keeps two flows from each opening a status issue.
+	openingStatus sync.Mutex
 }
 
 // Run carries out a task and returns the tasks that follow from it. An error means that GitHub, git or state was
@@ -40,6 +49,8 @@ func (r *Repository) Run(ctx context.Context, task Task) ([]Task, error) {
 		return r.lookAtBranch(ctx, task, settings.DefaultBranch)
 	case Commands:
 		return r.readCommands(ctx)
+	case Drift:
+		return r.lookForDrift(ctx, task, settings.DefaultBranch)
 	case Sweep:
 		return r.sweep(ctx, settings.DefaultBranch)
 	}
@@ -54,6 +65,13 @@ func (r *Repository) source(id string) engine.Source {
 			return nil, err
 		}
 		defer tree.Close()
+		return r.editor().Declare(ctx, tree)
+	}
+}
+
+// editor reads and edits the formae of a tree.
+func (r *Repository) editor() source.Editor {
+	return source.Editor{Evaluate: func(ctx context.Context, tree fs.FS) (*model.Forma, error) {
 		files, err := forma.Find(tree)
 		switch {
 		case err != nil:
@@ -62,5 +80,5 @@ func (r *Repository) source(id string) engine.Source {
 			return &model.Forma{}, nil
 		}
 		return r.Evaluator.Evaluate(ctx, tree, files)
-	}
+	}}
 }

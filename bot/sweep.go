@@ -19,7 +19,7 @@ func (r *Repository) sweep(ctx context.Context, branch string) ([]Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	tasks := []Task{{Flow: Merge}, {Flow: Commands}}
+	tasks := []Task{{Flow: Merge}, {Flow: Commands}, {Flow: Drift, IfDue: true}}
 	current := map[int]bool{}
 	for _, pull := range open {
 		last, err := simulations.get(ctx, r.Store, pull.Number)

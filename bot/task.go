@@ -19,7 +19,7 @@ const (
 )
 
 // Task is a reason to look. It carries no facts, so it is harmless twice, late or out of order. Two tasks with the
-// same Flow and Pull must not run at once.
+// same Flow and Pull must not run at once, whatever their Stack.
 type Task struct {
 	Flow Flow
 	// Pull is the number of the pull request, for that flow alone.

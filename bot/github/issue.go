@@ -44,12 +44,14 @@ func (c *Client) OpenIssue(ctx context.Context, title, body string) (int, error)
 	return opened.GetNumber(), during("opening an issue", err)
 }
 
-// SetIssueOpen reopens or closes an issue.
-func (c *Client) SetIssueOpen(ctx context.Context, number int, open bool) error {
-	state := "closed"
-	if open {
-		state = "open"
-	}
-	_, _, err := c.rest.Issues.Edit(ctx, c.owner, c.name, number, &gh.IssueRequest{State: &state})
-	return during("setting an issue to "+state, err)
+// EditIssue replaces an issue's description.
+func (c *Client) EditIssue(ctx context.Context, number int, body string) error {
+	_, _, err := c.rest.Issues.Edit(ctx, c.owner, c.name, number, &gh.IssueRequest{Body: &body})
+	return during("editing the issue", err)
+}
+
+// ReopenIssue opens a closed issue again.
+func (c *Client) ReopenIssue(ctx context.Context, number int) error {
+	_, _, err := c.rest.Issues.Edit(ctx, c.owner, c.name, number, &gh.IssueRequest{State: new("open")})
+	return during("reopening the issue", err)
 }

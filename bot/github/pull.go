@@ -15,8 +15,8 @@ type Pull struct {
 	Head string
 	Base string
 	// HeadBranch is in a fork, if Fork is set.
-	HeadBranch  string
-	Title, Body string
+	HeadBranch string
+	Body       string
 	// Own is set when this bot opened it.
 	Own bool
 	// Fork is set when the head is in another repository, or in one that was deleted.
@@ -33,7 +33,7 @@ func (c *Client) newPull(raw *gh.PullRequest) Pull {
 	pull := Pull{
 		Number: raw.GetNumber(), Open: raw.GetState() == "open",
 		Head: raw.GetHead().GetSHA(), Base: raw.GetBase().GetRef(),
-		HeadBranch: raw.GetHead().GetRef(), Title: raw.GetTitle(), Body: raw.GetBody(), Own: raw.GetUser().GetLogin() == c.login,
+		HeadBranch: raw.GetHead().GetRef(), Body: raw.GetBody(), Own: raw.GetUser().GetLogin() == c.login,
 		Fork:     raw.GetHead().GetRepo().GetID() != raw.GetBase().GetRepo().GetID(),
 		MergedAt: raw.GetMergedAt().Time, MergedBy: raw.GetMergedBy().GetLogin(),
 	}
@@ -72,9 +72,9 @@ func (c *Client) OpenPull(ctx context.Context, branch, base, title, body string)
 	return c.newPull(raw), during("opening a pull request", err)
 }
 
-// EditPull replaces a pull request's title and description.
-func (c *Client) EditPull(ctx context.Context, number int, title, body string) error {
-	_, _, err := c.rest.PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Title: &title, Body: &body})
+// EditPull replaces a pull request's description.
+func (c *Client) EditPull(ctx context.Context, number int, body string) error {
+	_, _, err := c.rest.PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Body: &body})
 	return during("editing the pull request", err)
 }
 

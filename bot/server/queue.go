@@ -10,11 +10,12 @@ import (
 const pullsAtOnce = 4
 
 // queue runs one repository's tasks. Tasks on one subject never overlap, and however many arrive while one runs
-// or waits, one more run answers them all. So the queue cannot outgrow the repository's pull requests.
+// or waits, one more run answers them all. So the queue cannot outgrow the repository's pull requests and stacks.
 type queue struct {
-	run       func(bot.Task) (next []bot.Task)
-	pullSlots chan struct{}
-	runners   sync.WaitGroup
+	run func(bot.Task) (next []bot.Task)
+	// slots bounds how many tasks of a flow run at once.
+	slots   map[bot.Flow]chan struct{}
+	runners sync.WaitGroup
 
 	mutex sync.Mutex
 	// waiting holds the next task of each subject, and active the subjects that have a runner.
@@ -24,13 +25,16 @@ type queue struct {
 }
 
 type subject struct {
-	flow bot.Flow
-	pull int
+	flow  bot.Flow
+	pull  int
+	stack string
+	ifDue bool
 }
 
 func newQueue(run func(bot.Task) []bot.Task) *queue {
 	return &queue{
-		run: run, pullSlots: make(chan struct{}, pullsAtOnce),
+		run:     run,
+		slots:   map[bot.Flow]chan struct{}{bot.PullRequest: make(chan struct{}, pullsAtOnce), bot.Drift: make(chan struct{}, 1)},
 		waiting: map[subject]bot.Task{}, active: map[subject]bool{},
 	}
 }
@@ -42,7 +46,7 @@ func (q *queue) add(tasks ...bot.Task) {
 		return
 	}
 	for _, task := range tasks {
-		key := subject{task.Flow, task.Pull}
+		key := subject{task.Flow, task.Pull, task.Stack, task.IfDue}
 		task.Force = task.Force || q.waiting[key].Force
 		q.waiting[key] = task
 		if !q.active[key] {
@@ -57,9 +61,9 @@ func (q *queue) add(tasks ...bot.Task) {
 }
 
 func (q *queue) runNext(key subject) bool {
-	if key.flow == bot.PullRequest {
-		q.pullSlots <- struct{}{}
-		defer func() { <-q.pullSlots }()
+	if slots := q.slots[key.flow]; slots != nil {
+		slots <- struct{}{}
+		defer func() { <-slots }()
 	}
 	task, found := q.take(key)
 	if found {

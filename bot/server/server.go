@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -27,6 +28,8 @@ type Config struct {
 	// Open puts a repository's parts together, the first time that it has work. After an error it is called again.
 	Open          func(context.Context, *github.Client) (*bot.Repository, error)
 	SweepInterval time.Duration
+	// CheckDrift asks for a drift check of every repository, whatever the schedule says.
+	CheckDrift <-chan os.Signal
 	// DrainTimeout is how long running work may go on after the order to stop. It is then interrupted.
 	DrainTimeout time.Duration
 	Log          *slog.Logger
@@ -54,12 +57,12 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	})
 	// GitHub gives up on a delivery after 10 seconds, and Enterprise Server after 30.
 	server := &http.Server{Handler: router, ReadTimeout: 30 * time.Second, WriteTimeout: 35 * time.Second}
-	sweep(queues)
+	addToAll(queues, bot.Sweep)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	config.Log.Info("listening", "address", listener.Addr().String())
 
-	err := sweepUntil(ctx, failed, config.SweepInterval, queues)
+	err := sweepUntil(ctx, failed, config, queues)
 
 	defer time.AfterFunc(config.DrainTimeout, interrupt).Stop()
 	var draining sync.WaitGroup
@@ -74,17 +77,20 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return err
 }
 
-func sweep(queues map[string]*queue) {
+func addToAll(queues map[string]*queue, flow bot.Flow) {
 	for _, queue := range queues {
-		queue.add(bot.Task{Flow: bot.Sweep})
+		queue.add(bot.Task{Flow: flow})
 	}
 }
 
-func sweepUntil(ctx context.Context, failed <-chan error, interval time.Duration, queues map[string]*queue) error {
-	for ticks := time.Tick(interval); ; {
+func sweepUntil(ctx context.Context, failed <-chan error, config Config, queues map[string]*queue) error {
+	for ticks := time.Tick(config.SweepInterval); ; {
 		select {
 		case <-ticks:
-			sweep(queues)
+			addToAll(queues, bot.Sweep)
+		case <-config.CheckDrift:
+			addToAll(queues, bot.Drift)
+			config.Log.Info("a drift check was asked for")
 		case err := <-failed:
 			return err
 		case <-ctx.Done():

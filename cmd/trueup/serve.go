@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,6 +42,7 @@ type service struct {
 	appID                               int64
 	repositories                        []string
 	sweepInterval, drainTimeout         time.Duration
+	driftInterval                       time.Duration
 	logLevel                            slog.Level
 
 	log       *slog.Logger
@@ -53,7 +56,8 @@ func newServeCommand(s *settings) *cobra.Command {
 		Short: "Run the GitHub App: simulate pull requests, and apply them when they merge",
 		Long: `Run the GitHub App: simulate pull requests, and apply them when they merge.
 
-The App's webhook secret is read from ` + webhookSecretVariable + `, and its webhook URL ends in /webhook.`,
+The App's webhook secret is read from ` + webhookSecretVariable + `, and its webhook URL ends in /webhook.
+SIGHUP starts a drift check at once.`,
 		Example: "  trueup serve --app-id 1234 --app-key-file app.pem --repository acme/infra --state s3://acme-state",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -72,6 +76,7 @@ The App's webhook secret is read from ` + webhookSecretVariable + `, and its web
 	flags.StringSliceVar(&v.repositories, "repository", nil, "a repository to serve, as `owner/name`; repeat it for more")
 	flags.StringVar(&v.workDir, "work-dir", ".trueup/work", "the `folder` for git mirrors, which may be lost at any restart")
 	flags.DurationVar(&v.sweepInterval, "sweep-interval", 5*time.Minute, "how often to look for work that no webhook announced")
+	flags.DurationVar(&v.driftInterval, "drift-interval", time.Hour, "how often to check every stack for drift; 0 for never")
 	flags.DurationVar(&v.drainTimeout, "drain-timeout", 20*time.Second, "how long running work may go on after SIGTERM")
 	flags.TextVar(&v.logLevel, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error")
 	return command
@@ -98,9 +103,16 @@ func (v *service) serve(ctx context.Context) error {
 	}
 	v.evaluator = v.newEvaluator()
 	defer v.evaluator.Close()
+	checkDrift := make(chan os.Signal, 1)
+	signal.Notify(checkDrift, syscall.SIGHUP)
+	defer signal.Stop(checkDrift)
+	if v.driftInterval > 0 {
+		// It is a sweep that finds a check due.
+		v.sweepInterval = min(v.sweepInterval, v.driftInterval)
+	}
 	return server.Serve(ctx, listener, server.Config{
 		App: app, Secret: []byte(secret), Repositories: v.repositories, Open: v.open,
-		SweepInterval: v.sweepInterval, DrainTimeout: v.drainTimeout, Log: v.log,
+		SweepInterval: v.sweepInterval, CheckDrift: checkDrift, DrainTimeout: v.drainTimeout, Log: v.log,
 	})
 }
 
@@ -118,6 +130,7 @@ func (v *service) check(secret string) error {
 	need(len(v.repositories) > 0, "set --repository to each owner/name that is to be served")
 	need(v.state != "", "set --state to a bucket, or to a folder that outlives the service")
 	need(v.sweepInterval > 0, "--sweep-interval must be more than zero")
+	need(v.driftInterval >= 0, "--drift-interval must not be negative")
 	for i, name := range v.repositories {
 		v.repositories[i] = strings.ToLower(strings.TrimSpace(name))
 		need(repositoryName.MatchString(v.repositories[i]), "--repository %q is not of the form owner/name", name)
@@ -153,6 +166,7 @@ func (v *service) open(ctx context.Context, client *github.Client) (*bot.Reposit
 	}
 	return &bot.Repository{
 		GitHub: client, Mirror: mirror, Store: store, Evaluator: v.evaluator, Log: v.log.With("repository", name),
+		DriftInterval: v.driftInterval,
 		Engine: engine.New(engine.Config{
 			Store: store, Plugins: plugins,
 			Secrets:        func(name model.SecretName) (string, bool) { return secretFromEnvironment(prefix + name) },

@@ -1,11 +1,7 @@
 package bot
 
 import (
-	"encoding/json"
-	"net/http"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	"github.com/trueup-iac/trueup/test/fakegithub"
 	"github.com/trueup-iac/trueup/test/rig"
@@ -17,6 +13,8 @@ type door interface {
 	settle()
 	// sweep looks for lost work, and settles.
 	sweep()
+	// CheckDrift starts a drift check of every stack.
+	CheckDrift()
 	LocalRoot(*fakegithub.Repository) string
 	Disk(*fakegithub.Repository) fakegithub.Files
 }
@@ -24,23 +22,12 @@ type door interface {
 // webhookDoor is `trueup serve`.
 type webhookDoor struct {
 	*rig.Service
-	t      *testing.T
-	github *fakegithub.Server
+	t *testing.T
 }
 
 func (d webhookDoor) settle() {
 	d.t.Helper()
-	d.github.Webhooks.Attempts()
-	d.WaitUntil("the service is idle", func() bool {
-		request, err := http.NewRequestWithContext(d.t.Context(), http.MethodGet, d.URL+"/healthz", nil)
-		require.NoError(d.t, err)
-		response, err := http.DefaultClient.Do(request)
-		require.NoError(d.t, err)
-		defer response.Body.Close()
-		var health struct{ Tasks int }
-		require.NoError(d.t, json.NewDecoder(response.Body).Decode(&health))
-		return health.Tasks == 0
-	})
+	d.Settle()
 }
 
 func (d webhookDoor) sweep() {

@@ -110,7 +110,8 @@ func TestADirectPushIsHeldOnTheStatusIssueWhateverWasReviewedBefore(t *testing.T
 
 	w.say(status.Number, "/apply")
 	w.requireApplied(files{"a": "2"})
-	require.False(t, w.statusIssue().Open)
+	require.Contains(t, w.statusIssue().Body, "nothing waits")
+	w.writer.Close(status.Number)
 
 	w.push(stack("app", file("a", "3")))
 	require.True(t, w.statusIssue().Open)

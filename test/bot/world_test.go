@@ -62,7 +62,7 @@ func prepare(t *testing.T, repository string) (*world, *rig.Service) {
 		}
 	})
 	writer := repo.AddUser("writer", fakegithub.Write)
-	return &world{door: webhookDoor{service, t, github}, t: t, github: github, repo: repo, writer: writer}, service
+	return &world{door: webhookDoor{service, t}, t: t, github: github, repo: repo, writer: writer}, service
 }
 
 // newServed is for scenarios that are about the service itself.

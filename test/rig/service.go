@@ -44,7 +44,8 @@ func StartService(host fakegithub.Host, github *fakegithub.Server, repositories 
 }
 
 // NewService prepares a service and leaves starting it to the caller. It sweeps
-// at start and then hourly, so that a sweep cannot hide a mishandled webhook.
+// at start and then hourly, so that a sweep cannot hide a mishandled webhook. It
+// checks for drift only when asked to.
 func NewService(host fakegithub.Host, github *fakegithub.Server, repositories ...*fakegithub.Repository) *Service {
 	host.Helper()
 	s := &Service{host: host, github: github, served: repositories, dir: host.TempDir()}
@@ -77,6 +78,7 @@ func (s *Service) arguments() []string {
 		"--local-root", s.path("files"),
 		"--work-dir", s.path("work"),
 		"--sweep-interval", "1h",
+		"--drift-interval", "0",
 	}
 	for _, repository := range s.served {
 		args = append(args, "--repository", repository.FullName)
@@ -141,6 +143,14 @@ func (s *Service) Stop() {
 	if !outcome.Success() {
 		s.fail("the service stopped with %s", outcome)
 	}
+}
+
+// CheckDrift asks for a drift check as an operator does, and returns once that is queued.
+func (s *Service) CheckDrift() {
+	s.host.Helper()
+	earlier := len(s.Log())
+	s.must(s.process.Process.Signal(syscall.SIGHUP))
+	s.WaitUntil("the signal is taken", func() bool { return strings.Contains(s.Log()[earlier:], "a drift check was asked for") })
 }
 
 // Kill ends the service and its children at once, as a crash of the machine would.

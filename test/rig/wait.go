@@ -1,7 +1,10 @@
 package rig
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +45,28 @@ func (s *Service) wait(done func() bool, what func() string) {
 		case <-time.After(pollInterval):
 		}
 	}
+}
+
+// Settle returns when the events delivered so far, and all that follows from them, have been worked on.
+func (s *Service) Settle() {
+	s.host.Helper()
+	s.WaitUntil("the service is idle", func() bool {
+		// The bot's own pushes and pull requests are announced too, so idleness counts only if none came meanwhile.
+		delivered := len(s.github.Webhooks.Attempts())
+		return s.tasks() == 0 && len(s.github.Webhooks.Attempts()) == delivered
+	})
+}
+
+func (s *Service) tasks() int {
+	s.host.Helper()
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, s.URL+"/healthz", nil)
+	s.must(err)
+	response, err := http.DefaultClient.Do(request)
+	s.must(err)
+	defer response.Body.Close()
+	var health struct{ Tasks int }
+	s.must(json.NewDecoder(response.Body).Decode(&health))
+	return health.Tasks
 }
 
 func (s *Service) fail(format string, args ...any) {

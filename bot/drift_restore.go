@@ -1,0 +1,104 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/trueup-iac/trueup/engine"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/templates"
+)
+
+// policyActor stands in a stack's history where a person's name would.
+const policyActor = "auto-reconcile"
+
+// restore carries out a stack's auto-reconcile policy. When it does not act, the drift needs a pull request.
+func (d *round) restore(ctx context.Context, name string) (acted bool, err error) {
+	hasPolicy := slices.ContainsFunc(d.declared.Stacks, func(s model.Stack) bool { return s.Name == name && s.AutoReconcile })
+	if !hasPolicy || d.ledger.Stacks[name] != nil || d.task.Force {
+		return false, nil
+	}
+	forced, err := d.Engine.Simulate(ctx, engine.Request{Source: engine.Evaluated(d.declared), Stacks: []string{name}, Force: true})
+	if _, refused := errors.AsType[model.Problems](err); refused {
+		return false, nil
+	}
+	if err != nil || !forced.Stack(name).Restorable {
+		return false, err
+	}
+	stack, plan := d.Stacks[name], forced.Stack(name)
+	// If it comes to nothing, the next sweep checks the stack again.
+	stack.Again = true
+	// A newer commit may have lifted the policy, or taken the change into the code.
+	if head, err := d.Mirror.FetchBranch(ctx, d.branch); err != nil || head != d.head {
+		return true, err
+	}
+	// This report stands if the process is killed, so that the policy never acts in silence.
+	if err := d.storeReport(ctx, plan, &model.StackOutcome{Name: name}); err != nil {
+		return true, err
+	}
+	d.Log.Info("putting back", "stack", name)
+	// It restores the baseline, so the stack stays at the commit that it was applied from.
+	origin := model.Origin{Commit: plan.LastCommit, Actor: policyActor}
+	outcome, overtaken, err := d.applyStacks(ctx, forced, engine.ApplyOptions{Stacks: []string{name}, Origin: origin})
+	if overtaken {
+		stack.Unsaid = nil
+		return true, errors.Join(err, d.save(ctx))
+	} else if err != nil {
+		return true, err
+	}
+	if err := d.storeReport(ctx, plan, outcome.Stacks[0]); err != nil {
+		return true, err
+	}
+	if err := d.sayUnsaid(ctx, stack); err != nil {
+		return true, err
+	}
+	stack.Again = false
+	if !outcome.Succeeded() {
+		return false, nil
+	}
+	stack.Drifted = 0
+	return true, errors.Join(d.withdraw(ctx, name), d.outdatePulls(ctx, name))
+}
+
+// outdatePulls has the open pull requests on a stack simulated again, since the drift that stopped them is gone.
+func (d *round) outdatePulls(ctx context.Context, name string) error {
+	numbers, err := simulations.list(ctx, d.Store)
+	if err != nil {
+		return err
+	}
+	for _, number := range numbers {
+		last, err := simulations.get(ctx, d.Store, number)
+		if err != nil {
+			return err
+		}
+		if _, shows := last.Revisions[name]; shows {
+			d.next = append(d.next, Task{Flow: PullRequest, Pull: number, Force: true})
+		}
+	}
+	return nil
+}
+
+func (d *round) storeReport(ctx context.Context, plan *model.StackPlan, outcome *model.StackOutcome) error {
+	body, err := templates.Restored(plan.Drift, outcome)
+	if err != nil {
+		return err
+	}
+	d.Stacks[plan.Name].Unsaid = new(newPost(statusThread, body, nil))
+	return d.save(ctx)
+}
+
+func (d *round) sayUnsaid(ctx context.Context, stack *watchedStack) error {
+	if stack.Unsaid == nil {
+		return nil
+	}
+	issue, err := d.findStatusIssue(ctx)
+	if err == nil {
+		_, err = d.postOnce(ctx, issue.Number, stack.Unsaid.Marker, stack.Unsaid.Body)
+	}
+	if err := d.unlessRefused(err); err != nil {
+		return err
+	}
+	stack.Unsaid = nil
+	return d.save(ctx)
+}
