@@ -28,7 +28,7 @@ func TestTheDemoRuns(t *testing.T) {
 	var out strings.Builder
 	err := run(t.Context(), &out, story)
 	require.NoError(t, err, out.String())
-	for _, shown := range []string{"[!CAUTION]", "Applied", "- maintenance.txt", "+ public/index.html", "+LOG_LEVEL=warn"} {
+	for _, shown := range []string{"[!CAUTION]", "Applied", "- maintenance.txt", "+ public/index.html", "+LOG_LEVEL=warn", `value = "error"`} {
 		assert.Contains(t, out.String(), shown)
 	}
 }

@@ -12,6 +12,9 @@ var story = []step{
 	{"Set up a small website", setUp},
 	{"Open a pull request", proposeLaunch},
 	{"Merge it", mergeLaunch},
+	{"Change the server by hand", editByHand},
+	{"Keep one change and revert the other", revertOne},
+	{"Merge the drift pull request", mergeDrift},
 }
 
 // The two versions of the project, and the files that each should leave on disk.
