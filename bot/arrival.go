@@ -17,6 +17,7 @@ type arrival struct {
 	Actor  string `json:"actor"`
 	// Review is nil when no plan was posted for the final head before the merge.
 	Review *review `json:"review,omitzero"`
+	Ruling ruling  `json:"ruling,omitzero"`
 }
 
 // collect returns the merges in head that the ledger has not had yet, oldest first. A pull request is known by its
@@ -61,6 +62,9 @@ func (r *Repository) arrivalOf(ctx context.Context, number int) (arrival, error)
 		return arrival{}, err
 	}
 	arrived := arrival{Pull: number, Commit: pull.MergeCommit, Actor: pull.MergedBy}
+	if arrived.Ruling, err = r.rulingOf(ctx, pull); err != nil {
+		return arrival{}, err
+	}
 	shown, err := reviews.get(ctx, r.Store, number)
 	if shown.Head == pull.Head {
 		arrived.Review = &shown

@@ -3,9 +3,11 @@ package bot
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/trueup-iac/trueup/bot/github"
+	"github.com/trueup-iac/trueup/engine/model"
 	"github.com/trueup-iac/trueup/templates"
 )
 
@@ -53,45 +55,114 @@ func (r *Repository) readCommands(ctx context.Context) ([]Task, error) {
 	return nil, err
 }
 
+// summons is a command, with where it was given and by whom.
+type summons struct {
+	command
+	comment    github.Comment
+	permission github.Permission
+	// pull is zero on the status issue.
+	pull github.Pull
+}
+
 func (r *Repository) takeCommand(ctx context.Context, comment github.Comment, given command) ([]Task, error) {
 	thread, err := r.GitHub.Issue(ctx, comment.Thread)
 	if err != nil || !thread.IsPull && !isStatusIssue(thread) {
 		return nil, err
 	}
+	s := summons{command: given, comment: comment}
 	// A stranger gets no answer, or anyone could spend the App's allowance of comments.
-	if allowed, err := r.GitHub.CanWrite(ctx, comment.Author); !allowed {
+	if s.permission, err = r.GitHub.Permission(ctx, comment.Author); s.permission < github.Write {
 		return nil, err
 	}
-	r.Log.Info("command", "verb", given.verb, "thread", thread.Number, "author", comment.Author)
-	var pull github.Pull
+	r.Log.Info("command", "verb", given.verb, "mistyped", given.mistyped, "thread", thread.Number, "author", comment.Author)
+	// The reaction is a courtesy, and no reason to hold the command up.
+	if err := r.GitHub.Acknowledge(ctx, comment.ID); err != nil {
+		r.Log.Warn("a command got no reaction", "comment", comment.ID, "error", err)
+	}
 	if thread.IsPull {
-		if pull, err = r.GitHub.Pull(ctx, thread.Number); err != nil {
+		if s.pull, err = r.GitHub.Pull(ctx, thread.Number); err != nil {
 			return nil, err
 		}
 	}
-	switch {
-	case given.verb == helpVerb:
-		return nil, r.reply(ctx, comment, templates.Help)
-	case given.verb == simulateVerb && !pull.Open:
-		return nil, r.reply(ctx, comment, templates.NotOpen)
-	case given.verb == simulateVerb:
-		return []Task{{Flow: PullRequest, Pull: pull.Number}}, requests.put(ctx, r.Store, pull.Number, comment.ID)
-	case thread.IsPull && pull.MergeCommit == "":
-		return nil, r.reply(ctx, comment, templates.NotMerged)
+	if given.mistyped {
+		body, err := templates.Mistyped(string(given.verb))
+		return nil, r.reply(ctx, s, body, err)
 	}
-	placed := order{Comment: comment.ID, Thread: statusThread, Author: comment.Author, Stacks: given.arguments}
-	if thread.IsPull {
-		placed.Thread = pull.Number
+	switch given.verb {
+	case applyVerb:
+		return r.takeApply(ctx, s)
+	case simulateVerb:
+		return r.takeSimulate(ctx, s)
+	case absorbVerb:
+		return r.takeDecision(ctx, s, model.Absorb)
+	case revertVerb:
+		return r.takeDecision(ctx, s, model.Revert)
+	case patchVerb:
+		return r.takePatch(ctx, s)
+	default:
+		return nil, r.notify(ctx, s, templates.Help)
 	}
-	return []Task{{Flow: Merge}}, orders.put(ctx, r.Store, comment.ID, placed)
 }
 
-func (r *Repository) reply(ctx context.Context, to github.Comment, notice templates.Notice) error {
-	report, err := notice.Report()
-	if err == nil {
-		_, err = r.postOnce(ctx, to.Thread, replyMarker(to.ID), report.Comment)
+func (r *Repository) takeSimulate(ctx context.Context, s summons) ([]Task, error) {
+	if !s.pull.Open {
+		return nil, r.notify(ctx, s, templates.NotOpen)
 	}
+	return []Task{{Flow: PullRequest, Pull: s.pull.Number}}, requests.put(ctx, r.Store, s.pull.Number, s.comment.ID)
+}
+
+func (r *Repository) takeApply(ctx context.Context, s summons) ([]Task, error) {
+	if s.pull.Number != statusThread && s.pull.MergeCommit == "" {
+		return nil, r.notify(ctx, s, templates.NotMerged)
+	}
+	placed := order{Comment: s.comment.ID, Thread: s.pull.Number, Author: s.comment.Author, Stacks: s.arguments}
+	return []Task{{Flow: Merge}}, orders.put(ctx, r.Store, s.comment.ID, placed)
+}
+
+func (r *Repository) notify(ctx context.Context, to summons, notice templates.Notice) error {
+	report, err := notice.Report()
+	return r.reply(ctx, to, report.Comment, err)
+}
+
+// reply answers a command, unless wording the answer has failed.
+func (r *Repository) reply(ctx context.Context, to summons, body string, wording error) error {
+	if wording != nil {
+		return wording
+	}
+	_, err := r.postOnce(ctx, to.comment.Thread, replyMarker(to.comment.ID), body)
 	return err
 }
 
 func replyMarker(comment int64) string { return fmt.Sprint("reply ", comment) }
+
+// standing returns the ids of a thread's commands that still count: they are there, unedited, and by a person who
+// still has the permission.
+func (r *Repository) standing(ctx context.Context, thread int, needed github.Permission, ids []int64) (map[int64]bool, error) {
+	comments, err := r.GitHub.Comments(ctx, thread)
+	if err != nil {
+		return nil, err
+	}
+	stands, permissions := map[int64]bool{}, map[string]github.Permission{}
+	for _, comment := range comments {
+		if !comment.Person || comment.Edited || !slices.Contains(ids, comment.ID) {
+			continue
+		}
+		if _, known := permissions[comment.Author]; !known {
+			if permissions[comment.Author], err = r.GitHub.Permission(ctx, comment.Author); err != nil {
+				return nil, err
+			}
+		}
+		stands[comment.ID] = permissions[comment.Author] >= needed
+	}
+	return stands, nil
+}
+
+// newestComment returns the id of a thread's last comment. Any with a higher id was written after this call began.
+func (r *Repository) newestComment(ctx context.Context, thread int) (int64, error) {
+	comments, err := r.GitHub.Comments(ctx, thread)
+	var newest int64
+	for _, comment := range comments {
+		newest = max(newest, comment.ID)
+	}
+	return newest, err
+}

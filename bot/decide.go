@@ -23,8 +23,10 @@ func (p *pass) decide(ctx context.Context) (decision, error) {
 	plan := p.simulated.Plan
 	p.reviews = map[string]model.Review{}
 	pending := slices.DeleteFunc(slices.Clone(plan.Stacks), func(s *model.StackPlan) bool { return !s.Pending && !s.Blocked })
+	ruled := p.ruling()
 	for _, stack := range pending {
 		p.reviews[stack.Name] = p.simulated.Review(stack.Name)
+		p.stack(stack.Name).Choices = ruled.inForce(stack.Drift)
 		p.stack(stack.Name).admit(p.Arrivals, p.reviews[stack.Name])
 	}
 	if err := p.retireStacks(ctx); err != nil {

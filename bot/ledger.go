@@ -40,6 +40,8 @@ type pendingStack struct {
 	// Reviews holds what merged pull requests showed, oldest first, and Origin names them.
 	Reviews []model.Review `json:"reviews,omitempty"`
 	Origin  model.Origin   `json:"origin,omitzero"`
+	// Choices holds those pull requests' decisions on drift. Unlike an approval, a decision outlasts a failed apply.
+	Choices []choice `json:"choices,omitempty"`
 	// Confirmed is what an /apply approved. It lasts for one apply, through any number of interruptions.
 	Confirmed *showing `json:"confirmed,omitzero"`
 	// Unseen is why nobody has seen the operations that Reviews lack.
@@ -74,6 +76,20 @@ func (l *ledger) stack(name string) *pendingStack {
 		l.Stacks[name] = &pendingStack{Unseen: templates.PlanDiffers}
 	}
 	return l.Stacks[name]
+}
+
+// ruling gathers the decisions of the merges that are yet to be applied, oldest first.
+func (l *ledger) ruling() ruling {
+	var all ruling
+	for name, stack := range l.Stacks {
+		if len(stack.Choices) > 0 {
+			all.Stacks, all.Choices = append(all.Stacks, name), append(all.Choices, stack.Choices...)
+		}
+	}
+	for _, arrived := range l.Arrivals {
+		all.Stacks, all.Choices = append(all.Stacks, arrived.Ruling.Stacks...), append(all.Choices, arrived.Ruling.Choices...)
+	}
+	return all
 }
 
 // thread returns nil for a thread that does not follow the stack.

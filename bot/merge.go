@@ -99,15 +99,20 @@ func (p *pass) takeArrivals(ctx context.Context) error {
 // run simulates, applies and reports. It says to look again when the head or state moved under it.
 func (p *pass) run(ctx context.Context) (again bool, err error) {
 	var fault error
-	p.simulated, fault = p.Engine.Simulate(ctx, engine.Request{Source: p.source(p.Commit), AffectedOnly: true})
+	p.simulated, fault = p.simulateUnder(ctx, engine.Request{Source: p.source(p.Commit), AffectedOnly: true}, p.ruling())
 	// This also ends a pass that was interrupted, whose fault is not the commit's.
 	if head, err := p.Mirror.FetchBranch(ctx, p.branch); err != nil || head != p.Commit {
 		return true, err
 	}
 	if p.Direct {
 		// The branch moves before GitHub lists the pull request as merged. By now it may have caught up.
+		known := len(p.ruling().Stacks)
 		if err := p.takeArrivals(ctx); err != nil {
 			return false, err
+		}
+		if len(p.ruling().Stacks) > known {
+			// The simulation lacks that pull request's decisions.
+			return true, nil
 		}
 	}
 	if fault != nil {
@@ -141,21 +146,32 @@ func (p *pass) apply(ctx context.Context, names []string) (again bool, err error
 		return false, err
 	}
 	p.Log.Info("applying", "commit", p.Commit, "stacks", names)
-	outcome, err := p.Engine.Apply(ctx, p.simulated, engine.ApplyOptions{Stacks: names, Origin: origin})
-	held, isHeld := errors.AsType[*state.HeldError](err)
-	switch {
-	case ctx.Err() != nil:
-		return false, ctx.Err()
-	case isHeld:
-		p.Log.Info("waiting for another apply", "stack", held.Stack)
-		return true, p.Store.AwaitFree(ctx, held.Stack)
-	case errors.Is(err, engine.ErrStale):
-		return true, nil
-	case err != nil:
-		outcome = refusal(names, err)
+	outcome, again, err := p.applyStacks(ctx, p.simulated, engine.ApplyOptions{Stacks: names, Origin: origin})
+	if again || err != nil {
+		return again, err
 	}
 	p.outcomes.Stacks, p.outcomes.Warnings = append(p.outcomes.Stacks, outcome.Stacks...), outcome.Warnings
 	return false, nil
+}
+
+// applyStacks says to simulate again, and has no outcome, when another apply came first.
+func (r *Repository) applyStacks(
+	ctx context.Context, simulated *engine.Simulation, options engine.ApplyOptions,
+) (outcome *model.Outcome, again bool, err error) {
+	outcome, err = r.Engine.Apply(ctx, simulated, options)
+	held, isHeld := errors.AsType[*state.HeldError](err)
+	switch {
+	case ctx.Err() != nil:
+		return nil, false, ctx.Err()
+	case isHeld:
+		r.Log.Info("waiting for another apply", "stack", held.Stack)
+		return nil, true, r.Store.AwaitFree(ctx, held.Stack)
+	case errors.Is(err, engine.ErrStale):
+		return nil, true, nil
+	case err != nil:
+		outcome = refusal(options.Stacks, err)
+	}
+	return outcome, false, nil
 }
 
 // refusal is the outcome of an apply that the engine would not start, or could not record.
@@ -179,7 +195,7 @@ func (p *pass) save(ctx context.Context) error {
 		}
 	}
 	for _, arrived := range p.arrived {
-		if err := reviews.delete(ctx, p.Store, arrived.Pull); err != nil {
+		if err := forget(ctx, p.Store, arrived.Pull, reviews, choices); err != nil {
 			return err
 		}
 	}

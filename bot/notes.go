@@ -10,16 +10,20 @@ import (
 )
 
 // The flows keep their memory, and talk to each other, in notes beside the stacks. Each note has one flow that
-// writes it, so none needs a lock.
+// writes it, so none needs a lock. Another may delete it once it is used up.
 const (
 	// The pull-request flow writes these, by the pull request's number.
 	simulations shelf[int, simulation] = "simulations"
 	reviews     shelf[int, review]     = "reviews"
+	sightings   shelf[int, []sighting] = "sightings"
+	logbooks    shelf[int, logbook]    = "logbooks"
 
 	// The commands flow writes these. A request is the id of a pull request's latest /simulate.
-	requests     shelf[int, int64]   = "requests"
-	orders       shelf[int64, order] = "orders"
-	readComments note[window]        = "comments"
+	requests     shelf[int, int64]    = "requests"
+	orders       shelf[int64, order]  = "orders"
+	readComments note[window]         = "comments"
+	choices      shelf[int, []choice] = "choices"
+	errands      shelf[int, []errand] = "errands"
 
 	// The merge flow writes these.
 	ledgerNote    note[ledger]    = "ledger"
@@ -58,6 +62,20 @@ func (s shelf[N, T]) put(ctx context.Context, store *state.Store, number N, valu
 
 func (s shelf[N, T]) delete(ctx context.Context, store *state.Store, number N) error {
 	return store.DeleteNote(ctx, s.key(number)...)
+}
+
+// pullShelf is any shelf that is by the pull request's number.
+type pullShelf interface {
+	delete(ctx context.Context, store *state.Store, pull int) error
+}
+
+func forget(ctx context.Context, store *state.Store, pull int, shelves ...pullShelf) error {
+	for _, s := range shelves {
+		if err := s.delete(ctx, store, pull); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // list returns the numbers that have a note, lowest first.

@@ -1,19 +1,29 @@
 package bot
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/trueup-iac/trueup/engine/model"
 )
 
 func TestCommandsAsPeopleTypeThem(t *testing.T) {
 	for comment, want := range map[string]command{
-		"/apply":                         {applyVerb, []string{}},
-		"\r\n  /Apply \t Web  db \r\n":   {applyVerb, []string{"Web", "db"}},
-		"\ufeff/SIMULATE\r\nplease":      {simulateVerb, []string{}},
-		"/apply\u00a0web\n\n> /apply db": {applyVerb, []string{"web"}},
-		"/help\n":                        {helpVerb, []string{}},
+		"/apply":                         {verb: applyVerb},
+		"\r\n  /Apply \t Web  db \r\n":   {verb: applyVerb, arguments: []string{"Web", "db"}},
+		"\ufeff/SIMULATE\r\nplease":      {verb: simulateVerb},
+		"/apply\u00a0web\n\n> /apply db": {verb: applyVerb, arguments: []string{"web"}},
+		"/help\n":                        {verb: helpVerb},
+		"/absorb `a1`, \"web  one\" b2,": {verb: absorbVerb, arguments: []string{"a1", "web  one", "b2"}},
+		"/revert ``":                     {verb: revertVerb, arguments: []string{"``"}},
+		"/absrob all":                    {verb: absorbVerb, mistyped: true},
+		"/Revet":                         {verb: revertVerb, mistyped: true},
+		"/apply?":                        {verb: applyVerb, mistyped: true},
+		"/simulete":                      {verb: simulateVerb, mistyped: true},
 	} {
 		got, found := parseCommand(comment)
 		assert.True(t, found, comment)
@@ -24,11 +34,50 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 func TestTalkOfACommandIsNone(t *testing.T) {
 	for _, comment := range []string{
 		"", " \r\n", "> /apply", "> quoted\n/apply", "```\n/apply\n```", "~~~sh\n/apply", "`/apply`", "<!--\n/apply\n-->",
-		"    /apply", "\t/apply", "do not /apply yet", "/applying", "/apply?", "/lgtm", "Next step:\n/apply",
+		"    /apply", "\t/apply", "do not /apply yet", "/applying", "/lgtm", "Next step:\n/apply",
+		"  \t/apply", "/watch", "/helm", "/review", "/rebase", "/approve", "/reply", "/", "> /absrob",
 	} {
 		_, found := parseCommand(comment)
 		assert.False(t, found, comment)
 	}
+}
+
+func FuzzParseCommand(f *testing.F) {
+	for _, seed := range []string{"/absorb `a b`, c", "\ufeff\r\n /REVERT \"x\"\r\n", "/absrob", "> /patch", "```\n/apply", "/help\u00a0x"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, comment string) {
+		got, found := parseCommand(comment)
+		for _, disguise := range []string{"> ", "```\n", "    x", "Try "} {
+			_, runs := parseCommand(disguise + comment)
+			require.False(t, runs, disguise)
+		}
+		saved, _ := parseCommand(strings.ReplaceAll(comment, "\n", "\r\n"))
+		require.Equal(t, got, saved, "line ends do not matter")
+		if !found || got.mistyped {
+			require.Empty(t, got.arguments)
+			return
+		}
+		line, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(comment, "\ufeff")), "\n")
+		words := strings.Fields(line)
+		require.Equal(t, string(got.verb), strings.ToLower(words[0]))
+		require.Equal(t, len(words) > 1, len(got.arguments) > 0, "no selector may vanish, since none means all")
+	})
+}
+
+func TestSelectorsMayHaveSpaces(t *testing.T) {
+	at := func(id, stack, label string) model.Drift {
+		return model.Drift{ID: id, Address: model.Address{Stack: stack, Type: "T", Label: label}}
+	}
+	shown := []model.Drift{at("1", "app", "web"), at("2", "app", "web server"), at("3", "app", "db"), at("4", "other", "db")}
+	chosen, err := selectDrift(shown, []string{"Web", "Server", "other/T/db", "2"})
+	require.NoError(t, err)
+	assert.Equal(t, []model.Drift{shown[1], shown[3]}, chosen)
+
+	_, err = selectDrift(shown, []string{"web", "db"})
+	require.ErrorContains(t, err, "could mean")
+	_, err = selectDrift(shown, []string{""})
+	require.ErrorContains(t, err, "is not the id")
 }
 
 func TestWindowForgetsOnlyWhatCannotComeBack(t *testing.T) {

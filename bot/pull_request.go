@@ -23,9 +23,6 @@ func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) (
 	if err := r.endAbandonedCheck(ctx, pull, last); err != nil {
 		return nil, err
 	}
-	if !pull.Open {
-		return nil, r.forgetPull(ctx, pull)
-	}
 	revisions, err := revisionsNote.get(ctx, r.Store)
 	if err != nil {
 		return nil, err
@@ -33,6 +30,13 @@ func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) (
 	now, err := r.occasionOf(ctx, pull, branch, revisions)
 	if err != nil {
 		return nil, err
+	}
+	// Errands come before a new simulation, which nobody who gave them has seen.
+	if len(now.errands) > 0 {
+		return []Task{task}, r.runErrand(ctx, now, last)
+	}
+	if !pull.Open {
+		return r.forgetPull(ctx, pull)
 	}
 	if task.Force || !last.answers(now) || !last.Posted && last.Unposted == nil {
 		if last, err = r.simulatePull(ctx, now, last, task.Force); err != nil {
@@ -62,32 +66,36 @@ func (r *Repository) endAbandonedCheck(ctx context.Context, pull github.Pull, la
 	return err
 }
 
-// forgetPull leaves a merged pull request's review for the merge flow to use up.
-func (r *Repository) forgetPull(ctx context.Context, pull github.Pull) error {
+// forgetPull leaves a merged pull request's review and choices for the merge flow to use up. What one that was not
+// merged has patched is now drift that no code will absorb.
+func (r *Repository) forgetPull(ctx context.Context, pull github.Pull) (next []Task, err error) {
+	stale := []pullShelf{requests, errands, sightings}
 	if pull.MergeCommit == "" {
-		if err := reviews.delete(ctx, r.Store, pull.Number); err != nil {
-			return err
+		stale = append(stale, reviews, choices)
+		book, err := logbooks.get(ctx, r.Store, pull.Number)
+		if err != nil {
+			return nil, err
+		}
+		for _, stack := range book.Patched {
+			next = append(next, Task{Flow: Drift, Stack: stack})
 		}
 	}
-	if err := requests.delete(ctx, r.Store, pull.Number); err != nil {
-		return err
-	}
-	return simulations.delete(ctx, r.Store, pull.Number)
+	// The simulation goes last, since it is what leads the sweep back here.
+	return next, forget(ctx, r.Store, pull.Number, append(stale, simulations)...)
 }
 
 // simulatePull makes a new result and stores it.
 func (r *Repository) simulatePull(ctx context.Context, now occasion, last simulation, rerun bool) (simulation, error) {
 	pull := now.pull
-	next := simulation{Head: pull.Head, Base: pull.Base, Deploys: now.deploys, Request: now.request, HeadSeen: last.HeadSeen}
+	next := simulation{
+		Head: pull.Head, Base: pull.Base, Deploys: now.deploys, Request: now.request, Agenda: now.agenda, HeadSeen: last.HeadSeen,
+	}
 	if pull.Fork && pull.Head != last.Head {
-		comments, err := r.GitHub.Comments(ctx, pull.Number)
+		newest, err := r.newestComment(ctx, pull.Number)
 		if err != nil {
 			return next, err
 		}
-		next.HeadSeen = now.request
-		for _, comment := range comments {
-			next.HeadSeen = max(next.HeadSeen, comment.ID)
-		}
+		next.HeadSeen = max(now.request, newest)
 	}
 	// From here a check may be pending, and this note is what leads the sweep back to it.
 	if err := simulations.put(ctx, r.Store, pull.Number, next); err != nil {
@@ -114,30 +122,49 @@ func (r *Repository) simulatePull(ctx context.Context, now occasion, last simula
 	return next, simulations.put(ctx, r.Store, pull.Number, next)
 }
 
-// simulateMerged simulates what the base would be with the pull request merged. GitHub's own test merge is no use
-// for that, since it can be hours behind the base.
+// trial is a pull request merged into its base as that is now. GitHub's own test merge is no use for that, since it
+// can be hours behind the base.
+type trial struct {
+	// base is a commit, and merged a tree. With conflicts there is no such tree.
+	base, merged string
+	conflicts    []string
+}
+
+func (r *Repository) tryMerge(ctx context.Context, pull github.Pull) (tried trial, err error) {
+	if tried.base, err = r.Mirror.FetchBranch(ctx, pull.Base); err != nil {
+		return tried, err
+	}
+	if head, err := r.Mirror.FetchPull(ctx, pull.Number); err != nil {
+		return tried, err
+	} else if head != pull.Head {
+		return tried, fmt.Errorf("the pull request is at %s, but git has it at %s", pull.Head, head)
+	}
+	tried.merged, tried.conflicts, err = r.Mirror.Merge(ctx, tried.base, pull.Head)
+	return tried, err
+}
+
+func (r *Repository) requestFor(tried trial) engine.Request {
+	return engine.Request{Source: r.source(tried.merged), Base: r.source(tried.base)}
+}
+
+// simulateMerged simulates what the base would be with the pull request merged.
 func (r *Repository) simulateMerged(ctx context.Context, now occasion, next *simulation) error {
 	pull := now.pull
 	if err := r.offerNotice(ctx, github.Subject{Commit: pull.Head, Pull: pull.Number}, "", templates.Simulating); err != nil {
 		return err
 	}
-	base, err := r.Mirror.FetchBranch(ctx, pull.Base)
+	tried, err := r.tryMerge(ctx, pull)
 	if err != nil {
 		return err
 	}
-	if head, err := r.Mirror.FetchPull(ctx, pull.Number); err != nil {
-		return err
-	} else if head != pull.Head {
-		return fmt.Errorf("the pull request is at %s, but git has it at %s", pull.Head, head)
+	if tried.conflicts != nil {
+		return next.fail(now, templates.FailureView{Commit: pull.Head, Conflict: true, Files: tried.conflicts})
 	}
-	merged, conflicts, err := r.Mirror.Merge(ctx, base, pull.Head)
+	decided, err := r.rulingOf(ctx, pull)
 	if err != nil {
 		return err
 	}
-	if conflicts != nil {
-		return next.fail(now, templates.FailureView{Commit: pull.Head, Conflict: true, Files: conflicts})
-	}
-	simulated, err := r.Engine.Simulate(ctx, engine.Request{Source: r.source(merged), Base: r.source(base)})
+	simulated, err := r.simulateUnder(ctx, r.requestFor(tried), decided)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -165,6 +192,8 @@ func (s *simulation) succeed(now occasion, simulated *engine.Simulation) error {
 		conclusion = github.ActionRequired
 	}
 	report, err := templates.Simulation(templates.SimulationView{Plan: simulated.Plan, Commit: s.Head})
-	s.Unposted = &unposted{Result: newResult(conclusion, report), Quiet: len(simulated.Stacks) == 0, Review: shown}
+	s.Unposted = &unposted{
+		Result: newResult(conclusion, report), Quiet: len(simulated.Stacks) == 0, Review: shown, Drift: sightingsOf(simulated.Drift()),
+	}
 	return err
 }

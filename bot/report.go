@@ -87,7 +87,9 @@ func (p *pass) noteOutcome(news bulletins, outcome *model.StackOutcome) {
 		delete(p.Stacks, outcome.Name)
 	default:
 		// The approvals are spent, so that only a person starts it again.
-		*stack = pendingStack{Failed: true, Unseen: templates.ApplyFailed, Origin: stack.Origin, Threads: stack.Threads}
+		*stack = pendingStack{
+			Failed: true, Unseen: templates.ApplyFailed, Origin: stack.Origin, Threads: stack.Threads, Choices: stack.Choices,
+		}
 		if len(stack.Threads) == 0 {
 			stack.owe(statusThread)
 		}

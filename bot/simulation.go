@@ -1,7 +1,11 @@
 package bot
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
 
 	"github.com/trueup-iac/trueup/bot/github"
 	"github.com/trueup-iac/trueup/engine/model"
@@ -17,6 +21,8 @@ type simulation struct {
 	Deploys bool   `json:"deploys"`
 	// Request is the id of the /simulate that it answers.
 	Request int64 `json:"request,omitzero"`
+	// Agenda is the occasion's.
+	Agenda string `json:"agenda,omitzero"`
 	// HeadSeen is the id of the newest comment when a fork's head was first seen. A comment names no commit, so only
 	// a later /simulate is known to be about this one.
 	HeadSeen int64 `json:"headSeen,omitzero"`
@@ -36,13 +42,22 @@ type unposted struct {
 	// Quiet is set when the result is worth no comment, except to correct an earlier one.
 	Quiet bool `json:"quiet,omitzero"`
 	// Review is nil when the result is not a plan.
-	Review *review `json:"review,omitzero"`
+	Review *review    `json:"review,omitzero"`
+	Drift  []sighting `json:"drift,omitempty"`
 }
 
 // review is the plan that a pull request showed while it was open.
 type review struct {
 	Head   string                  `json:"head"`
 	Stacks map[string]model.Review `json:"stacks"`
+	// After is the id of the newest comment when the plan was first shown. The simulation's comment is edited in
+	// place, so its own id says nothing of that.
+	After int64 `json:"after,omitzero"`
+}
+
+// unreviewed returns the operations of a stack's plan that the review did not show.
+func (r review) unreviewed(plan model.Review) []model.Operation {
+	return model.Unreviewed(plan, []model.Review{r.Stacks[plan.Stack]})
 }
 
 // occasion is everything that decides whether a simulation is due. It is read before simulating, so that whatever
@@ -53,11 +68,27 @@ type occasion struct {
 	deploys   bool
 	request   int64
 	revisions revisions
+	// agenda changes with each decision, each errand that is done, and what a drift pull request proposes.
+	agenda string
+	// errands holds those that are not done, oldest first.
+	errands []errand
 }
 
 func (r *Repository) occasionOf(ctx context.Context, pull github.Pull, branch string, current revisions) (occasion, error) {
-	request, err := requests.get(ctx, r.Store, pull.Number)
-	return occasion{pull, pull.Base == branch, request, current}, err
+	request, requestErr := requests.get(ctx, r.Store, pull.Number)
+	chosen, chosenErr := choices.get(ctx, r.Store, pull.Number)
+	given, givenErr := errands.get(ctx, r.Store, pull.Number)
+	book, bookErr := logbooks.get(ctx, r.Store, pull.Number)
+	proposal, proposalErr := r.proposalOf(ctx, pull)
+	agenda := fmt.Append(nil, len(chosen), len(book.Done), proposal.Absorbs)
+	for _, drift := range proposal.Shown {
+		agenda = append(agenda, drift.ID...)
+	}
+	return occasion{
+		pull: pull, deploys: pull.Base == branch, request: request, revisions: current,
+		agenda:  fmt.Sprintf("%x", sha256.Sum256(agenda)),
+		errands: slices.DeleteFunc(given, func(e errand) bool { return slices.Contains(book.Done, e.Comment) }),
+	}, cmp.Or(requestErr, chosenErr, givenErr, bookErr, proposalErr)
 }
 
 func (s simulation) answers(now occasion) bool {
@@ -67,7 +98,8 @@ func (s simulation) answers(now occasion) bool {
 		}
 	}
 	return s.Head == now.pull.Head && s.Base == now.pull.Base && s.Deploys == now.deploys &&
-		s.Request == now.request && (!s.Failed || s.BranchAt == now.revisions.Commit)
+		s.Request == now.request && s.Agenda == now.agenda && len(now.errands) == 0 &&
+		(!s.Failed || s.BranchAt == now.revisions.Commit)
 }
 
 // postSimulation posts a stored result, unless the pull request moves on first.
@@ -83,8 +115,8 @@ func (r *Repository) postSimulation(ctx context.Context, pull github.Pull, last 
 	if same, err := r.isUnchanged(ctx, pull); !same {
 		return false, err
 	}
-	if shown := last.Unposted.Review; shown != nil {
-		err = reviews.put(ctx, r.Store, pull.Number, *shown)
+	if last.Unposted.Review != nil {
+		err = r.noteShown(ctx, pull.Number, last.Unposted)
 	} else {
 		err = reviews.delete(ctx, r.Store, pull.Number)
 	}

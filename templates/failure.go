@@ -14,6 +14,8 @@ type FailureView struct {
 	Err error
 	// Merged is set when Err came after a merge or a push, where /apply tries again.
 	Merged bool
+	// Command is set when Err stopped a command on an open pull request.
+	Command string
 	// Conflict is set when the pull request does not merge into its base, and Files may list where.
 	Conflict bool
 	Files    []string

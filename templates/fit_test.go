@@ -71,7 +71,7 @@ func TestALongPlanIsStillOneComment(t *testing.T) {
 			[]string{"10,000 to create", "**Delete** `site/Local::FS::File/old-last`", "@@ delete", "new-500 ", "more changes.", seeAll},
 		},
 		"5,000 deletions leave room for the rest": {
-			crowded, []string{"5,004 resources will be destroyed", "old-500`", "Directory/top`", "`3fa9c1`", "Rate exceeded", seeAll},
+			crowded, []string{"5,004 resources will be destroyed", "old-500`", "Directory/top`", "`/revert 3fa9c1`", "Rate exceeded", seeAll},
 		},
 		"a cascade 1,000 deep": {planOf(chain(1000)...), []string{"1,000 dependents", "Directory/500`", seeAll}},
 		"a graph is capped":    {planOf(chain(100)...), []string{"77 more resources not drawn", "n22 --> n23\n  classDef"}},

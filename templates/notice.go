@@ -18,8 +18,26 @@ const (
 	NotOpen Notice = "notopen"
 	// NotMerged answers an /apply on a pull request that is not merged.
 	NotMerged Notice = "notmerged"
-	// StatusIssue is the title and the description of the status issue.
-	StatusIssue Notice = "status"
+	// Redirected answers an /absorb or a /revert on a merged pull request or the status issue.
+	Redirected Notice = "redirected"
+	// Closed answers a command that needs an open pull request into the default branch.
+	Closed Notice = "closed"
+	// Withdrawn answers a command that no longer counted when its turn came.
+	Withdrawn Notice = "withdrawn"
+	// Unshown answers an /absorb or a /revert that covers no drift.
+	Unshown Notice = "unshown"
+	// InCode answers a /revert of drift that the pull request's own code has taken in.
+	InCode Notice = "incode"
+	// NotAdmin answers a writer's /patch.
+	NotAdmin Notice = "notadmin"
+	// PatchFork answers a /patch on a pull request from a fork.
+	PatchFork Notice = "patchfork"
+	// PatchArguments answers a /patch with words after it.
+	PatchArguments Notice = "patcharguments"
+	// PatchUnseen answers a /patch that would do what its author was not shown.
+	PatchUnseen Notice = "patchunseen"
+	// PatchNoState answers a /patch where state has no marker.
+	PatchNoState Notice = "patchnostate"
 )
 
 // Report words the notice.

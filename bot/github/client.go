@@ -46,18 +46,6 @@ func (c *Client) BranchHead(ctx context.Context, branch string) (string, error) 
 // Token returns a current token, for git.
 func (c *Client) Token(ctx context.Context) (string, error) { return c.token(ctx) }
 
-// CanWrite reports whether a user has write permission or more.
-func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
-	level, _, err := c.rest.Repositories.GetPermissionLevel(ctx, c.owner, c.name, login)
-	if hasStatus(err, http.StatusNotFound) {
-		return false, nil
-	}
-	if err != nil {
-		return false, fmt.Errorf("reading the permission of %s: %w", login, err)
-	}
-	return level.GetPermission() == "write" || level.GetPermission() == "admin", nil
-}
-
 // Refused reports whether GitHub turned a request down for good: the thread is locked or deleted, say, or issues
 // are off. Rate limits are waited out, and never reach a caller.
 func Refused(err error) bool {

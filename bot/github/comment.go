@@ -59,6 +59,12 @@ func (c *Client) AddComment(ctx context.Context, thread int, body string) (int64
 	return added.GetID(), during("writing a comment", err)
 }
 
+// Acknowledge puts the reaction 👀 on a comment. A second time changes nothing.
+func (c *Client) Acknowledge(ctx context.Context, id int64) error {
+	_, _, err := c.rest.Reactions.CreateIssueCommentReaction(ctx, c.owner, c.name, id, "eyes")
+	return during("reacting to a comment", err)
+}
+
 // EditComment replaces a comment's text.
 func (c *Client) EditComment(ctx context.Context, id int64, body string) error {
 	_, _, err := c.rest.Issues.EditComment(ctx, c.owner, c.name, id, &gh.IssueComment{Body: &body})

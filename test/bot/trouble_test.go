@@ -131,6 +131,10 @@ func TestASimulationThatWasNotPostedBeforeTheMergeIsNoReview(t *testing.T) {
 
 // startLongApply returns when the first of many files exists.
 func startLongApply(w *world, service *rig.Service) (pull int, want files) {
+	return startLong(w, service, func(pull int) { w.writer.Merge(pull, fakegithub.Squash) })
+}
+
+func startLong(w *world, service *rig.Service, start func(pull int)) (pull int, want files) {
 	const count = 400
 	want = files{}
 	for n := range count {
@@ -138,10 +142,11 @@ func startLongApply(w *world, service *rig.Service) (pull int, want files) {
 	}
 	pull = w.propose(stack("app", fmt.Sprintf(
 		`for (n in IntSeq(0, %d)) { new fs.File { label = "f\(n)"; name = "\(n)"; content = "x" } }`, count-1)))
-	w.writer.Merge(pull, fakegithub.Squash)
+	before, _ := os.ReadDir(w.LocalRoot(w.repo))
+	start(pull)
 	service.WaitUntil("the apply is under way", func() bool {
 		made, _ := os.ReadDir(w.LocalRoot(w.repo))
-		return len(made) > 0
+		return len(made) > len(before)
 	})
 	return pull, want
 }
