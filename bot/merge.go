@@ -99,7 +99,7 @@ func (p *pass) takeArrivals(ctx context.Context) error {
 // run simulates, applies and reports. It says to look again when the head or state moved under it.
 func (p *pass) run(ctx context.Context) (again bool, err error) {
 	var fault error
-	p.simulated, fault = p.simulateUnder(ctx, engine.Request{Source: p.source(p.Commit), AffectedOnly: true}, p.ruling())
+	p.simulated, fault = p.simulate(ctx)
 	// This also ends a pass that was interrupted, whose fault is not the commit's.
 	if head, err := p.Mirror.FetchBranch(ctx, p.branch); err != nil || head != p.Commit {
 		return true, err
@@ -128,6 +128,24 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 		}
 	}
 	return false, p.reportPlan(ctx, decided.held)
+}
+
+// simulate drops the reverts of a stack that the engine refuses with them, as it does for a protected resource. No
+// commit could mend that fault, and it would stop every other stack. The drift is then undecided again.
+func (p *pass) simulate(ctx context.Context) (*engine.Simulation, error) {
+	request, ruled := engine.Request{Source: p.source(p.Commit), AffectedOnly: true}, p.ruling()
+	simulated, fault := p.simulateUnder(ctx, request, ruled)
+	problems, _ := errors.AsType[model.Problems](fault)
+	refused := map[string]bool{}
+	for _, problem := range problems {
+		refused[problem.Address.Stack] = true
+	}
+	before := len(ruled.Choices)
+	ruled.Choices = slices.DeleteFunc(ruled.Choices, func(c choice) bool { return c.Decision == model.Revert && refused[c.Stack] })
+	if len(ruled.Choices) == before {
+		return simulated, fault
+	}
+	return p.simulateUnder(ctx, request, ruled)
 }
 
 func (p *pass) apply(ctx context.Context, names []string) (again bool, err error) {

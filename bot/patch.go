@@ -59,6 +59,7 @@ func (t *trip) patch(ctx context.Context, tried trial) (string, error) {
 // showed reports whether the review showed every operation of a patch. A patch removes nothing, so it can end at
 // another value than the merge would. Such an operation passes if the merge's own, in whole, is still as shown.
 func (r review) showed(patch, whole *engine.Simulation) bool {
+	changed := changedBy(patch)
 	for _, stack := range patch.Stacks {
 		merging := whole.Review(stack.Name)
 		asShown := map[model.Address]bool{}
@@ -70,7 +71,7 @@ func (r review) showed(patch, whole *engine.Simulation) bool {
 		}
 		for _, operation := range r.unreviewed(patch.Review(stack.Name)) {
 			// Drift that a patch finds is not changed by it, and a resumed one finds its own.
-			if !asShown[operation.Address] && slices.ContainsFunc(stack.Changes, func(c *model.Change) bool { return c.Address == operation.Address }) {
+			if changed[operation.Address] && !asShown[operation.Address] {
 				return false
 			}
 		}
@@ -80,14 +81,19 @@ func (r review) showed(patch, whole *engine.Simulation) bool {
 
 // overwritesUnseen reports whether a resource that the patch changes has a hand-made change that was not shown.
 func overwritesUnseen(patch *engine.Simulation, seen []model.Drift) bool {
-	changed, known := map[model.Address]bool{}, map[string]bool{}
-	for _, change := range patch.Changes() {
-		changed[change.Address] = true
-	}
+	changed, known := changedBy(patch), map[string]bool{}
 	for _, d := range seen {
 		known[d.ID] = true
 	}
 	return slices.ContainsFunc(patch.Drift(), func(d model.Drift) bool { return changed[d.Address] && !d.Patched && !known[d.ID] })
+}
+
+func changedBy(patch *engine.Simulation) map[model.Address]bool {
+	changed := map[model.Address]bool{}
+	for _, change := range patch.Changes() {
+		changed[change.Address] = true
+	}
+	return changed
 }
 
 func (t *trip) applyPatch(ctx context.Context, patch *engine.Simulation) (string, error) {

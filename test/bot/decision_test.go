@@ -270,3 +270,19 @@ func TestAnAbsorbEditsTheHeadsOwnFiles(t *testing.T) {
 	w.requireSaid(pull, "only on the base branch")
 	w.requireCheck(w.head(pull), "action_required")
 }
+
+func TestARefusedRevertThatIsMergedAnywayStopsOnlyItsStack(t *testing.T) {
+	w := newWorld(t)
+	guarded := `new fs.File { label = "g"; name = "g"; content = "1"; protect = true }`
+	w.deploy(stack("app", file("a", "1")))
+	patched := w.propose(stack("app", file("a", "1"), guarded))
+	w.patch(patched)
+	pull := w.propose(stack("app", file("a", "2")))
+	w.say(pull, "/revert")
+	w.requireCheck(w.head(pull), "failure", "protected")
+
+	w.merge(pull)
+	w.requireSaid(pull, "held", "changed outside the code")
+	w.merge(w.propose(stack("db", file("d", "1"))))
+	w.requireDisk(files{"a": "1", "g": "1", "d": "1"})
+}
