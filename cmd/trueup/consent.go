@@ -11,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/trueup-iac/trueup/engine/model"
-	"github.com/trueup-iac/trueup/templates"
 )
 
 // consent is what a person agreed to in advance, by flags.
@@ -26,12 +25,15 @@ func (given *consent) registerYes(flags *pflag.FlagSet) {
 	flags.BoolVarP(&given.yes, "yes", "y", false, "do not ask for confirmation")
 }
 
-// obtain returns nil once the plan's changes to the stacks are agreed to. It asks for whatever the flags leave open.
-func (given *consent) obtain(ctx context.Context, c *console, plan *model.Plan, stacks []string) error {
-	changes := changesIn(plan, stacks)
+func (given *consent) canAsk(c *console) bool {
+	return !given.yes && c.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
+}
+
+// obtain returns nil once the proposal is agreed to. It asks for whatever the flags leave open.
+func (given *consent) obtain(ctx context.Context, c *console, plan *proposal) error {
 	askNewState := plan.NoStateAt != "" && !given.newState
-	askChanges := len(changes) > 0 && !given.yes
-	canAsk := !given.yes && c.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
+	askChanges := !plan.tally().empty() && !given.yes
+	canAsk := given.canAsk(c)
 	switch {
 	case !askNewState && !askChanges:
 		return nil
@@ -48,7 +50,7 @@ func (given *consent) obtain(ctx context.Context, c *console, plan *model.Plan, 
 	}
 
 	if c.format != textFormat || !c.out.terminal {
-		c.err.plan(plan)
+		c.err.plan(plan, c.apply)
 	}
 	if askNewState {
 		if err := ask(ctx, c.err, "Start new state at "+plan.NoStateAt+"?"); err != nil {
@@ -58,13 +60,15 @@ func (given *consent) obtain(ctx context.Context, c *console, plan *model.Plan, 
 	if !askChanges {
 		return nil
 	}
-	return ask(ctx, c.err, question(plan, stacks))
+	return ask(ctx, c.err, question(plan))
 }
 
-func question(plan *model.Plan, stacks []string) string {
+func question(plan *proposal) string {
 	if plan.Blocked() {
-		counts := templates.Counts(model.Count(changesIn(plan, stacks)))
-		return "Apply only " + strings.Join(stacks, ", ") + " (" + counts + ")?"
+		free := unhindered(plan.Plan)
+		return "Apply only " + stacksWhere(plan.Plan, func(stack *model.StackPlan) bool {
+			return free[stack.Name] && (stack.Pending || len(stack.Drift) > 0)
+		}) + " (" + plan.tally().String() + ")?"
 	}
 	return "Apply this plan?"
 }
@@ -72,8 +76,17 @@ func question(plan *model.Plan, stacks []string) string {
 func ask(ctx context.Context, s *screen, question string) error {
 	s.line()
 	s.write(bold.of(question), plain.of(" [y/N] "))
+	answer, err := readAnswer(ctx, s)
+	if err == nil && answer != "y" && answer != "yes" {
+		return errDeclined
+	}
+	return err
+}
+
+// readAnswer returns the next line that is typed, trimmed and in lower case. The end of input declines.
+func readAnswer(ctx context.Context, s *screen) (string, error) {
 	if err := s.flush(); err != nil {
-		return err
+		return "", err
 	}
 	// A read of the terminal cannot be cancelled. It is left behind only when the process is about to end.
 	answers := make(chan string, 1)
@@ -85,15 +98,12 @@ func ask(ctx context.Context, s *screen, question string) error {
 	select {
 	case <-ctx.Done():
 		s.line()
-		return ctx.Err()
+		return "", ctx.Err()
 	case line := <-answers:
 		if !strings.HasSuffix(line, "\n") {
 			s.line()
-			return errDeclined
+			return "", errDeclined
 		}
-		if answer := strings.ToLower(strings.TrimSpace(line)); answer != "y" && answer != "yes" {
-			return errDeclined
-		}
-		return nil
+		return strings.ToLower(strings.TrimSpace(line)), nil
 	}
 }

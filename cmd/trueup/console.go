@@ -28,6 +28,7 @@ type console struct {
 	format   format
 	out, err *screen
 	report   report
+	apply    applyLine
 }
 
 func newConsole(chosen format) *console {
@@ -40,6 +41,7 @@ func withConsole(command *cobra.Command, body func(ctx context.Context, c *conso
 	registerOutput(command.Flags(), &chosen)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		c := newConsole(chosen)
+		c.apply = newApplyLine(command.Flags(), args)
 		err := body(command.Context(), c, args)
 		if cause := context.Cause(command.Context()); cause != nil && (errors.Is(err, cause) || errors.Is(err, context.Canceled)) {
 			err = errInterrupted
@@ -68,17 +70,38 @@ func requestedFormat(args []string) format {
 	return chosen
 }
 
-func (c *console) showPlan(plan *model.Plan) {
-	c.report.setPlan(plan)
+func (c *console) showPlan(proposed *proposal) {
+	c.report.setPlan(proposed.Plan, c.apply)
+	c.report.setEdit(proposed.edit)
 	if c.format == textFormat {
-		c.out.plan(plan)
+		c.out.plan(proposed, c.apply)
 	}
 }
 
-func (c *console) showOutcome(outcome *model.Outcome) {
+func (c *console) showSurvey(found *model.Plan) {
+	c.report.setPlan(found, c.apply)
+	if c.format == textFormat {
+		c.out.survey(found, c.apply)
+	}
+}
+
+func (c *console) showOutcome(outcome *model.Outcome, plan *model.Plan) {
 	c.report.setOutcome(outcome)
 	if c.format == textFormat {
-		c.out.outcome(outcome)
+		c.out.outcome(outcome, plan)
+	}
+}
+
+func (c *console) showWritten(file string) {
+	c.report.Written = append(c.report.Written, file)
+	if c.format == textFormat {
+		c.out.line(green.of("Edited ", file))
+	}
+}
+
+func (c *console) showGuidance(manual []model.Guidance) {
+	if c.format == textFormat {
+		c.out.guidance(manual)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trueup-iac/trueup/engine"
 	"github.com/trueup-iac/trueup/engine/model"
 )
 
@@ -43,8 +42,12 @@ A stack is destroyed whole, also what other files put in it.`,
 		if err := w.open(ctx); err != nil {
 			return err
 		}
-		return carryOut(ctx, c, w, given, func() (*engine.Simulation, error) {
-			return w.engine.SimulateDestroy(ctx, stackNames(stacks))
+		return carryOut(ctx, c, w, given, func(ctx context.Context) (*proposal, error) {
+			simulation, err := w.engine.SimulateDestroy(ctx, stackNames(stacks))
+			if err != nil {
+				return nil, err
+			}
+			return proposalOf(simulation), nil
 		})
 	})
 }

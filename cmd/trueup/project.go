@@ -110,15 +110,11 @@ func nearestProject(start string) string {
 	}
 }
 
-func (p project) evaluate(ctx context.Context, evaluator *forma.Evaluator) (*model.Forma, error) {
-	root, err := os.OpenRoot(p.folder)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
+func (p project) evaluate(ctx context.Context, evaluator *forma.Evaluator, folder fs.FS) (*model.Forma, error) {
 	files := p.files
 	if len(files) == 0 {
-		if files, err = forma.Find(root.FS()); err != nil {
+		var err error
+		if files, err = forma.Find(folder); err != nil {
 			return nil, err
 		}
 	}
@@ -128,5 +124,5 @@ func (p project) evaluate(ctx context.Context, evaluator *forma.Evaluator) (*mod
 			Advice:  `A forma is a .pkl file that starts with: amends "@formae/forma.pkl"`,
 		}}
 	}
-	return evaluator.Evaluate(ctx, root.FS(), files)
+	return evaluator.Evaluate(ctx, folder, files)
 }

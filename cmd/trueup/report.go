@@ -9,6 +9,8 @@ type report struct {
 	Stacks    []stackReport    `json:"stacks"`
 	Changes   []changeReport   `json:"changes"`
 	Drift     []driftReport    `json:"drift"`
+	Edits     []editReport     `json:"edits,omitempty"`
+	Guidance  []guidanceReport `json:"guidance,omitempty"`
 	Outcome   *outcomeReport   `json:"outcome,omitzero"`
 	Resources []resourceReport `json:"resources,omitzero"`
 	Written   []string         `json:"written,omitzero"`
@@ -64,6 +66,26 @@ type driftReport struct {
 	Patched  bool            `json:"patched,omitzero"`
 	Decision model.Decision  `json:"decision,omitzero"`
 	InCode   bool            `json:"inCode,omitzero"`
+	Commands commandsReport  `json:"commands,omitzero"`
+}
+
+type commandsReport struct {
+	Absorb string `json:"absorb"`
+	Revert string `json:"revert"`
+}
+
+type editReport struct {
+	File string `json:"file"`
+	Diff string `json:"diff"`
+}
+
+type guidanceReport struct {
+	Address     model.Address  `json:"address"`
+	Position    model.Position `json:"position,omitzero"`
+	Drift       []string       `json:"drift"`
+	Reason      string         `json:"reason"`
+	Instruction string         `json:"instruction"`
+	Snippet     string         `json:"snippet,omitzero"`
 }
 
 type outcomeReport struct {
@@ -92,17 +114,29 @@ type resourceReport struct {
 	Properties model.Value   `json:"properties"`
 }
 
-func (r *report) setPlan(plan *model.Plan) {
+func (r *report) setPlan(plan *model.Plan, apply applyLine) {
 	r.Mode, r.NoStateAt, r.Warnings = plan.Mode, plan.NoStateAt, plan.Warnings
 	r.Changes = mapped(plan.Changes(), reportChange)
 	r.Stacks = mapped(plan.Stacks, func(s *model.StackPlan) stackReport {
 		return stackReport{s.Name, s.Pending, s.Blocked, s.Unfinished != nil, s.Unchanged, s.Needs}
 	})
 	r.Drift = mapped(plan.Drift(), func(d model.Drift) driftReport {
-		return driftReport{
+		report := driftReport{
 			ID: d.ID, Address: d.Address, Path: d.Path.String(), Kind: d.Kind,
 			Recorded: masked(d.Recorded), Live: masked(d.Live), Patched: d.Patched, Decision: d.Decision, InCode: d.InCode,
 		}
+		if d.Decision == "" {
+			report.Commands = commandsReport{apply.deciding(model.Absorb, d.ID), apply.deciding(model.Revert, d.ID)}
+		}
+		return report
+	})
+}
+
+func (r *report) setEdit(edit codeEdit) {
+	r.Edits = mapped(edit.files, func(file fileEdit) editReport { return editReport{file.name, file.diff()} })
+	r.Guidance = mapped(edit.manual, func(g model.Guidance) guidanceReport {
+		ids := mapped(g.Drift, func(d model.Drift) string { return d.ID })
+		return guidanceReport{g.Address, g.Position, ids, g.Reason, g.Instruction, g.Snippet}
 	})
 }
 

@@ -46,6 +46,7 @@ Exit status: 0 done, 1 error, 2 changes or drift found (with --detailed-exitcode
 3 an apply stopped for a decision on drift.`,
 		Example: `  trueup simulate     show what would change
   trueup apply        show it, ask, and make it so
+  trueup drift        list what was changed by hand
   trueup inventory    list what is managed`,
 		Version:           version,
 		SilenceErrors:     true,
@@ -60,6 +61,7 @@ Exit status: 0 done, 1 error, 2 changes or drift found (with --detailed-exitcode
 	root.AddCommand(
 		newSimulateCommand(s),
 		newApplyCommand(s),
+		newDriftCommand(s),
 		newDestroyCommand(s),
 		newInventoryCommand(s),
 		newSchemaCommand(),

@@ -8,15 +8,18 @@ import (
 	"github.com/trueup-iac/trueup/templates"
 )
 
-func (s *screen) outcome(outcome *model.Outcome) {
+func (s *screen) outcome(outcome *model.Outcome, plan *model.Plan) {
 	s.line()
 	s.warnings(outcome.Warnings)
 	for _, stack := range outcome.Stacks {
 		verdict := green.of("Applied ", stack.Name)
-		if stack.Result != model.Succeeded {
+		did := tally{changes: stack.Done}
+		if stack.Result == model.Succeeded {
+			did.absorbs = tallyOf(plan.Stack(stack.Name)).absorbs
+		} else {
 			verdict = alarm.of("Stack ", stack.Name, " ", string(stack.Result))
 		}
-		done := templates.Done(stack.Done)
+		done := did.phrase(templates.Done, "absorbed")
 		if len(stack.Skipped) > 0 {
 			done += fmt.Sprintf(", %d not tried", len(stack.Skipped))
 		}

@@ -30,7 +30,7 @@ var lineStyles = map[templates.LineKind]style{
 }
 
 // plan ends with what is destroyed, since the end is what stays in view, right above the prompt.
-func (s *screen) plan(plan *model.Plan) {
+func (s *screen) plan(plan *proposal, apply applyLine) {
 	if plan.NoStateAt != "" {
 		s.line(alarm.of("No state was found at ", plan.NoStateAt))
 		s.line(plain.of("If that is a typo, applying would create everything a second time."))
@@ -41,14 +41,16 @@ func (s *screen) plan(plan *model.Plan) {
 			s.stack(stack)
 		}
 	}
+	s.edit(plan.edit)
 	s.warnings(plan.Warnings)
 	s.destruction(plan.Changes())
-	s.summary(plan)
+	s.summary(plan.Plan, apply)
 }
 
 func (s *screen) stack(stack *model.StackPlan) {
-	counts := templates.Counts(model.Count(stack.Changes))
-	if len(stack.Changes) == 0 && stack.Pending && !stack.Blocked {
+	todo := tallyOf(stack)
+	counts := todo.String()
+	if todo.empty() && stack.Pending && !stack.Blocked {
 		counts = "only trueup's records change"
 	}
 	if stack.Unchanged > 0 {
@@ -79,46 +81,6 @@ func (s *screen) change(change *model.Change) {
 func heading(indent string, change *model.Change) []span {
 	look := looks[change.Action]
 	return []span{look.style.of(indent, look.sign, " ", string(change.Action), " "), bold.of(change.Address.String())}
-}
-
-func (s *screen) drift(drifts []model.Drift) {
-	if len(drifts) == 0 {
-		return
-	}
-	s.line(alert.of("  Changed outside the code:"))
-	for _, drift := range drifts {
-		s.line(alert.of("  ! "), bold.of(drift.Address.String()), faint.of("  ", drift.ID))
-		s.line(plain.of("      ", whatDrifted(drift)), fate(drift))
-	}
-	s.line()
-}
-
-func whatDrifted(drift model.Drift) string {
-	recorded, live := templates.Contrast(drift.Recorded, drift.Live)
-	text := drift.Path.String() + ": " + recorded + " → " + live
-	switch {
-	case drift.Kind == model.Vanished:
-		return "it was deleted"
-	case drift.Kind == model.Appeared:
-		return "a patch created it"
-	case drift.Kind == model.StaleCode:
-		return text + ", absorbed, but this code has the old value"
-	case drift.Patched:
-		return text + ", by a patch"
-	}
-	return text
-}
-
-func fate(drift model.Drift) span {
-	switch {
-	case drift.Decision == model.Revert:
-		return red.of("  (will be overwritten)")
-	case drift.InCode:
-		return cyan.of("  (kept: the code matches)")
-	case drift.Decision == model.Absorb:
-		return cyan.of("  (kept)")
-	}
-	return yellow.of("  (undecided)")
 }
 
 func (s *screen) warnings(warnings []model.Warning) {
@@ -152,18 +114,18 @@ func (s *screen) destruction(changes []*model.Change) {
 	s.line()
 }
 
-func (s *screen) summary(plan *model.Plan) {
-	switch counts := model.Count(plan.Changes()); {
-	case counts.Total() == 0 && !plan.Blocked():
+func (s *screen) summary(plan *model.Plan, apply applyLine) {
+	switch counts := tallyOf(plan.Stacks...); {
+	case counts.empty() && !plan.Blocked():
 		s.line(green.of("No changes."))
 	case plan.Mode == model.PatchMode:
-		s.line(bold.of("Patch: ", templates.Counts(counts), "."), plain.of(" The next reconcile will show it as drift."))
+		s.line(bold.of("Patch: ", counts.String(), "."), plain.of(" The next reconcile will show it as drift."))
 	default:
-		s.line(bold.of("Plan: ", templates.Counts(counts), "."))
+		s.line(bold.of("Plan: ", counts.String(), "."))
 	}
 	if plan.Blocked() {
 		s.line(alert.of("Drift stops ", stacksWhere(plan, func(stack *model.StackPlan) bool { return stack.Blocked }), "."))
-		s.line(plain.of("To keep a change, make the code match it. To overwrite them all, add --force."))
+		s.advice(undecided(plan.Drift()), apply)
 	}
 }
 

@@ -4,10 +4,6 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
-	"github.com/trueup-iac/trueup/engine"
-	"github.com/trueup-iac/trueup/engine/model"
 )
 
 func newSimulateCommand(s *settings) *cobra.Command {
@@ -18,37 +14,28 @@ func newSimulateCommand(s *settings) *cobra.Command {
 
 With no FILE, every forma in the working folder and below it is simulated.`,
 		Example: `  trueup simulate
+  trueup simulate --absorb all
   trueup simulate --mode patch hotfix.pkl
   trueup simulate --detailed-exitcode --output json > plan.json`,
 	}
-	w := newWorkspace(s, command.Flags())
-	var request engine.Request
-	registerRequest(command.Flags(), &request)
+	p := newPlanner(s, command.Flags())
+	p.preview = true
 	detailed := command.Flags().Bool("detailed-exitcode", false, "exit with status 2 if there are changes or drift")
 
 	return withConsole(command, func(ctx context.Context, c *console, files []string) error {
-		defer w.close()
-		var err error
-		if request.Source, err = w.startEvaluating(ctx, files); err != nil {
+		defer p.close()
+		if err := p.start(ctx, files); err != nil {
 			return err
 		}
-		if err := w.open(ctx); err != nil {
-			return err
-		}
-		simulation, err := w.engine.Simulate(ctx, request)
+		proposed, err := p.propose(ctx)
 		if err != nil {
 			return err
 		}
-		c.showPlan(simulation.Plan)
-		if *detailed && len(simulation.Changes())+len(simulation.Drift()) > 0 {
+		c.showPlan(proposed)
+		c.showGuidance(proposed.edit.manual)
+		if *detailed && len(proposed.Changes())+len(proposed.Drift()) > 0 {
 			return exitChanges
 		}
 		return nil
 	})
-}
-
-func registerRequest(flags *pflag.FlagSet, request *engine.Request) {
-	flags.Var(oneOf(&request.Mode, model.Reconcile, model.PatchMode), "mode",
-		"match the code, or only add to what exists")
-	flags.BoolVar(&request.Force, "force", false, "overwrite changes that were made by hand or by a patch")
 }

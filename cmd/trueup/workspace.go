@@ -22,6 +22,7 @@ type workspace struct {
 	repository string
 
 	evaluator *forma.Evaluator
+	code      *code
 	store     *state.Store
 	engine    *engine.Engine
 }
@@ -41,11 +42,14 @@ func (w *workspace) startEvaluating(ctx context.Context, files []string) (engine
 		return nil, err
 	}
 	w.evaluator = w.newEvaluator()
+	if w.code, err = project.open(w.evaluator); err != nil {
+		return nil, err
+	}
 	var declared *model.Forma
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		declared, err = project.evaluate(ctx, w.evaluator)
+		declared, err = w.code.editor.Declare(ctx, w.code.root.FS())
 	}()
 	return func(ctx context.Context) (*model.Forma, error) {
 		select {
@@ -92,6 +96,9 @@ func (w *workspace) stateOwner(ctx context.Context) (string, error) {
 func (w *workspace) close() {
 	if w.evaluator != nil {
 		_ = w.evaluator.Close()
+	}
+	if w.code != nil {
+		_ = w.code.root.Close()
 	}
 	if w.store != nil {
 		_ = w.store.Close()

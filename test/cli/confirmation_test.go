@@ -43,7 +43,12 @@ func (r process) until(text string) string {
 // answer waits for a question, types the reply, and returns what came before.
 func (r process) answer(reply string) string {
 	r.t.Helper()
-	shown := r.until("[y/N] ")
+	return r.reply("[y/N] ", reply)
+}
+
+func (r process) reply(prompt, reply string) string {
+	r.t.Helper()
+	shown := r.until(prompt)
 	_, err := io.WriteString(r.input, reply)
 	require.NoError(r.t, err)
 	return shown

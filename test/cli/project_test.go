@@ -83,7 +83,16 @@ type document struct {
 		ID, Path, Kind string
 		Address        model.Address
 		Patched        bool
+		Decision       string
+		Recorded, Live json.RawMessage
+		Commands       struct{ Absorb, Revert string }
 	}
+	Edits    []struct{ File, Diff string }
+	Guidance []struct {
+		Address             model.Address
+		Reason, Instruction string
+	}
+	Written []string
 	Outcome *struct {
 		Succeeded bool
 		Stacks    []struct {
