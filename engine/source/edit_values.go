@@ -106,14 +106,20 @@ func fillHoles(text model.String, expressions map[string]model.Value) model.Valu
 func (b bindings) openDocuments(before, after model.Value) (old, updated model.Value) {
 	old = openDocument(before)
 	expressions := map[model.String]model.Value{}
-	note := func(expression model.Value) model.Value {
+	note := func(expression model.Value) {
 		if text, ok := b.bind(expression).(model.String); ok {
 			expressions[text] = expression
 		}
-		return model.Null{}
 	}
-	outsideText := model.Rewrite(old, func(t model.Template) model.Value { return note(t) })
-	model.Rewrite(outsideText, func(r model.Reference) model.Value { return note(r) })
+	outsideText := model.Rewrite(old, func(t model.Template) model.Value {
+		note(t)
+		return model.Null{}
+	})
+	model.Walk(outsideText, func(leaf model.Value) {
+		if _, isReference := leaf.(model.Reference); isReference {
+			note(leaf)
+		}
+	})
 	if _, isText := after.(model.String); !isText {
 		return old, openDocument(after)
 	}

@@ -110,7 +110,7 @@ func numberSize(text string) int {
 		if !isDigit(text, size+1) {
 			return size
 		}
-		signed := size > 0 && strings.Contains("+-", text[size:size+1]) && strings.Contains("eE", text[size-1:size])
+		signed := size > 0 && strings.ContainsAny(text[size:size+1], "+-") && strings.ContainsAny(text[size-1:size], "eE")
 		if text[size] != '.' && !signed {
 			return size
 		}
