@@ -3,6 +3,8 @@ package bot
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -249,4 +251,38 @@ func TestAPatchNeedsADriftPullRequestOnlyOnceItsOwnIsClosed(t *testing.T) {
 	w.writer.Close(fix)
 	w.settle()
 	w.requireProposed(w.onlyDriftPull().Number, twoFiles("2", "1"))
+}
+
+func TestAChangeThatCannotBeEditedGetsGuidanceAndStopsTheMerge(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(stack("app", `local a = `+file("a", "1"), "a", holding("b", "a.res.path")))
+	before := w.Disk(w.repo)
+	require.NoError(t, os.Remove(filepath.Join(w.LocalRoot(w.repo), "a")))
+	w.checkDrift()
+	pull := w.onlyDriftPull()
+	require.Contains(t, pull.Body, "To edit by hand")
+	require.Contains(t, pull.Body, "Nothing is applied yet")
+	w.requireCheck(pull.HeadSHA, "action_required")
+
+	w.say(pull.Number, w.offered(pull.Number, "a"))
+	w.merge(pull.Number)
+	w.requireNoDrift(before)
+}
+
+func TestAHandMadeChangeToASecretIsNeverShownAndCanBeReverted(t *testing.T) {
+	w, service := newServed(t)
+	service.Env = []string{"TRUEUP_SECRET_TOKEN=first-value"}
+	w.sweep()
+	w.deploy(stack("app", holding("a", `formae.secret("TOKEN")`)))
+	w.byHand("a", "second-value")
+	w.checkDrift()
+	pull := w.onlyDriftPull().Number
+	require.NotContains(t, fmt.Sprint(w.repo.Pull(pull), w.repo.Files(w.head(pull)), w.repo.Comments(pull), service.Log()), "-value")
+
+	w.say(pull, w.offered(pull, "a"))
+	w.merge(pull)
+	// A pull request's simulation cannot compare secrets, so the operation is first shown after the merge.
+	w.requireSaid(pull, "held", "1 to update")
+	w.say(pull, "/apply")
+	w.requireNoDrift(files{"a": "first-value"})
 }
