@@ -22,7 +22,7 @@ func (d *round) respond(ctx context.Context, name string, found finding) error {
 	switch {
 	case found.fault != nil:
 		stack.Failure = found.fault.Error()
-		return nil
+		return nil //nolint:nilerr // The fault is this check's result, and goes on the status issue.
 	case len(undecided) == 0:
 		d.handOver(found.plan)
 		return d.withdraw(ctx, name)

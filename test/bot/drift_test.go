@@ -43,11 +43,11 @@ func (w *world) onlyDriftPull() fakegithub.Pull {
 	return pulls[0]
 }
 
-// offered returns the command that a drift pull request's description offers for a file.
-func (w *world) offered(pull int, label string) string {
+// offered returns the command that a drift pull request's description offers for the file a.
+func (w *world) offered(pull int) string {
 	w.t.Helper()
 	body := w.repo.Pull(pull).Body
-	match := regexp.MustCompile("/" + label + "`.*`(/\\w+ \\w+)`").FindStringSubmatch(body)
+	match := regexp.MustCompile("/a`.*`(/\\w+ \\w+)`").FindStringSubmatch(body)
 	require.NotNil(w.t, match, body)
 	return match[1]
 }
@@ -84,9 +84,9 @@ func TestMergingADriftPullRequestAbsorbs(t *testing.T) {
 
 func TestARevertTakesItsEditOutAndAnAbsorbPutsItBack(t *testing.T) {
 	w, pull := newDrifted(t)
-	w.say(pull.Number, w.offered(pull.Number, "a"))
+	w.say(pull.Number, w.offered(pull.Number))
 	w.requireProposed(pull.Number, twoFiles("1", "1"))
-	w.say(pull.Number, w.offered(pull.Number, "a"))
+	w.say(pull.Number, w.offered(pull.Number))
 	w.requireProposed(pull.Number, twoFiles("2", "1"))
 
 	w.say(pull.Number, "/revert")
@@ -140,7 +140,7 @@ func TestPeoplesCommitsStayOnADriftPullRequest(t *testing.T) {
 	w.checkDrift()
 	w.requireProposed(pull.Number, twoFiles("2", "2"))
 	require.Equal(t, theirs, w.repo.Head(w.head(pull.Number)+"~2"))
-	w.say(pull.Number, w.offered(pull.Number, "a"))
+	w.say(pull.Number, w.offered(pull.Number))
 	w.requireProposed(pull.Number, twoFiles("1", "2"))
 
 	w.merge(pull.Number)
@@ -264,7 +264,7 @@ func TestAChangeThatCannotBeEditedGetsGuidanceAndStopsTheMerge(t *testing.T) {
 	require.Contains(t, pull.Body, "Nothing is applied yet")
 	w.requireCheck(pull.HeadSHA, "action_required")
 
-	w.say(pull.Number, w.offered(pull.Number, "a"))
+	w.say(pull.Number, w.offered(pull.Number))
 	w.merge(pull.Number)
 	w.requireNoDrift(before)
 }
@@ -279,7 +279,7 @@ func TestAHandMadeChangeToASecretIsNeverShownAndCanBeReverted(t *testing.T) {
 	pull := w.onlyDriftPull().Number
 	require.NotContains(t, fmt.Sprint(w.repo.Pull(pull), w.repo.Files(w.head(pull)), w.repo.Comments(pull), service.Log()), "-value")
 
-	w.say(pull, w.offered(pull, "a"))
+	w.say(pull, w.offered(pull))
 	w.merge(pull)
 	// A pull request's simulation cannot compare secrets, so the operation is first shown after the merge.
 	w.requireSaid(pull, "held", "1 to update")

@@ -30,7 +30,7 @@ type demo struct {
 func (d *demo) propose(branch, title, code string) string {
 	head := d.author.Commit(branch, title, fakegithub.Files{"main.pkl": code})
 	d.pull = d.author.OpenPull(branch, title)
-	d.expectCheck(head, "success")
+	d.expectSuccess(head)
 	return d.lastComment()
 }
 
@@ -38,9 +38,9 @@ func (d *demo) lastComment() string {
 	return d.service.WaitForComment(d.repo, d.pull, "").Body
 }
 
-func (d *demo) expectCheck(commit, conclusion string) {
-	if check := d.service.WaitForCheck(d.repo, commit); check.Conclusion != conclusion {
-		d.host.Fatalf("the check ended as %s, not %s: %s\n%s", check.Conclusion, conclusion, check.Title, check.Summary)
+func (d *demo) expectSuccess(commit string) {
+	if check := d.service.WaitForCheck(d.repo, commit); check.Conclusion != "success" {
+		d.host.Fatalf("the check ended as %s: %s\n%s", check.Conclusion, check.Title, check.Summary)
 	}
 }
 

@@ -54,12 +54,12 @@ func revertOne(d *demo) {
 	d.say("trueup takes that edit out of the diff:")
 	d.showProposedCode()
 	d.say("The plan now does both:")
-	d.expectCheck(d.repo.Pull(d.pull).HeadSHA, "success")
+	d.expectSuccess(d.repo.Pull(d.pull).HeadSHA)
 	d.showComment(d.service.WaitForComment(d.repo, d.pull, "1 to update").Body)
 }
 
 func mergeDrift(d *demo) {
-	d.expectCheck(d.reviewer.Merge(d.pull, fakegithub.Squash), "success")
+	d.expectSuccess(d.reviewer.Merge(d.pull, fakegithub.Squash))
 	d.say("The reviewer merges:")
 	d.showComment(d.service.WaitForComment(d.repo, d.pull, reportOfMerge).Body)
 	want := maps.Clone(launchedFiles)

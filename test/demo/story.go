@@ -53,7 +53,7 @@ func setUp(d *demo) {
 	d.expectMentions(d.propose("website", "Declare the website", firstCode), "5 to create")
 	d.say("Pull request #%d declares a directory and four files in main.pkl.", d.pull)
 
-	d.expectCheck(d.reviewer.Merge(d.pull, fakegithub.Squash), "success")
+	d.expectSuccess(d.reviewer.Merge(d.pull, fakegithub.Squash))
 	d.expectDisk(firstFiles)
 	d.service.RequireConverged(d.repo)
 	d.say("It is merged, and trueup creates them:")
@@ -75,7 +75,7 @@ func proposeLaunch(d *demo) {
 
 func mergeLaunch(d *demo) {
 	before := d.service.Disk(d.repo)
-	d.expectCheck(d.reviewer.Merge(d.pull, fakegithub.Squash), "success")
+	d.expectSuccess(d.reviewer.Merge(d.pull, fakegithub.Squash))
 	d.say("The reviewer merges. The plan is still the one that was reviewed, so trueup applies it and reports:")
 	report := d.lastComment()
 	d.showComment(report)
