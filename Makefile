@@ -20,7 +20,7 @@ build: bin/pkl ## Build bin/trueup and fetch bin/pkl
 test: bin/pkl ## Run every test with the race detector
 	@$(NO_CLOUD) PKL_EXEC="$$PWD/bin/pkl" go test -race -timeout 40m ./...
 
-demo: build ## Take a pull request from simulation to merge, against a stand-in GitHub
+demo: build ## Take a pull request from simulation to merge, and drift to agreement, against a stand-in GitHub
 	@$(NO_CLOUD) go run ./test/demo
 
 lint: ## Run golangci-lint (v2), which also checks the directions of imports
