@@ -18,6 +18,8 @@ type arrival struct {
 	// Review is nil when no plan was posted for the final head before the merge.
 	Review *review `json:"review,omitzero"`
 	Ruling ruling  `json:"ruling,omitzero"`
+	// Objections holds the ids of the drift that people had asked to revert, whether or not the bot had acted on that.
+	Objections []string `json:"objections,omitempty"`
 }
 
 // collect returns the merges in head that the ledger has not had yet, oldest first. A pull request is known by its
@@ -63,6 +65,9 @@ func (r *Repository) arrivalOf(ctx context.Context, number int) (arrival, error)
 	}
 	arrived := arrival{Pull: number, Commit: pull.MergeCommit, Actor: pull.MergedBy}
 	if arrived.Ruling, err = r.rulingOf(ctx, pull); err != nil {
+		return arrival{}, err
+	}
+	if arrived.Objections, err = r.objectionsOn(ctx, pull); err != nil {
 		return arrival{}, err
 	}
 	shown, err := reviews.get(ctx, r.Store, number)

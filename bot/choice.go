@@ -40,6 +40,8 @@ type ruling struct {
 	Stacks []string `json:"stacks,omitempty"`
 	// Choices has the latest last.
 	Choices []choice `json:"choices,omitempty"`
+	// secrets is a drift pull request's Secrets. Only its own simulation needs them.
+	secrets []string
 }
 
 func (r *Repository) rulingOf(ctx context.Context, pull github.Pull) (ruling, error) {
@@ -51,7 +53,7 @@ func (r *Repository) rulingOf(ctx context.Context, pull github.Pull) (ruling, er
 	if err != nil {
 		return ruling{}, err
 	}
-	var ruled ruling
+	ruled := ruling{secrets: proposal.Secrets}
 	if proposal.Stack != "" {
 		ruled.Stacks = []string{proposal.Stack}
 	}
@@ -61,6 +63,9 @@ func (r *Repository) rulingOf(ctx context.Context, pull github.Pull) (ruling, er
 	ruled.Stacks = slices.Compact(slices.Sorted(slices.Values(ruled.Stacks)))
 	for _, id := range proposal.Absorbs {
 		ruled.Choices = append(ruled.Choices, choice{Drift: id, Stack: proposal.Stack, Decision: model.Absorb})
+	}
+	for _, id := range proposal.Reverts {
+		ruled.Choices = append(ruled.Choices, choice{Drift: id, Stack: proposal.Stack, Decision: model.Revert})
 	}
 	commanded, err := r.choicesOn(ctx, pull.Number)
 	ruled.Choices = append(ruled.Choices, commanded...)
@@ -94,6 +99,22 @@ func (r ruling) inForce(drift []model.Drift) (kept []choice) {
 		}
 	}
 	return kept
+}
+
+// unseenSecrets counts the changes to secrets that a simulation lacks, and those of them that have no decision.
+func (r ruling) unseenSecrets(seen []model.Drift) (all, undecided int) {
+	latest := r.latest()
+	for _, id := range r.secrets {
+		if slices.ContainsFunc(seen, func(d model.Drift) bool { return d.ID == id }) {
+			continue
+		}
+		all++
+		// An absorb decides nothing here, since no edit can give the code a secret's value.
+		if latest[id].Decision != model.Revert {
+			undecided++
+		}
+	}
+	return all, undecided
 }
 
 // simulateUnder simulates with a ruling's decisions. An absorb counts only once the code has the value, or a merge

@@ -27,6 +27,7 @@ func (p *pass) decide(ctx context.Context) (decision, error) {
 	for _, stack := range pending {
 		p.reviews[stack.Name] = p.simulated.Review(stack.Name)
 		p.stack(stack.Name).Choices = ruled.inForce(stack.Drift)
+		p.stack(stack.Name).noteObjections(p.Arrivals, stack)
 		p.stack(stack.Name).admit(p.Arrivals, p.reviews[stack.Name])
 	}
 	if err := p.retireStacks(ctx); err != nil {
@@ -137,11 +138,15 @@ func (p *pass) dangerIn(ctx context.Context, plan *model.StackPlan) (templates.H
 	if p.simulated.NoStateAt != "" {
 		return templates.NoState, nil
 	}
-	if plan.LastCommit == "" {
-		return "", nil
+	if plan.LastCommit != "" {
+		if descends, err := p.Mirror.Contains(ctx, p.Commit, plan.LastCommit); err != nil {
+			return "", err
+		} else if !descends {
+			return templates.HistoryRewritten, nil
+		}
 	}
-	if descends, err := p.Mirror.Contains(ctx, p.Commit, plan.LastCommit); descends || err != nil {
-		return "", err
+	if len(p.Stacks[plan.Name].Objections) > 0 {
+		return templates.RevertOvertaken, nil
 	}
-	return templates.HistoryRewritten, nil
+	return "", nil
 }

@@ -26,7 +26,15 @@ func (d *round) draftOn(ctx context.Context, commit, name string, drift []model.
 		// With people's commits in it, the code is trusted no more than any pull request's.
 		request.Source, request.Base = d.source(commit), request.Source
 	}
-	simulated, err := d.simulateDecided(ctx, request, drift, decided)
+	made := draft{driftPull: driftPull{Stack: name}}
+	var carried []choice
+	merged := d.ledger.ruling().latest()
+	for _, change := range drift {
+		if chosen := merged[change.ID]; chosen.Decision == model.Revert {
+			carried, made.Reverts = append(carried, chosen), append(made.Reverts, change.ID)
+		}
+	}
+	simulated, err := d.simulateDecided(ctx, request, drift, append(carried, decided...))
 	if err != nil {
 		return draft{}, err
 	}
@@ -45,13 +53,16 @@ func (d *round) draftOn(ctx context.Context, commit, name string, drift []model.
 			manual[change.ID] = true
 		}
 	}
-	made := draft{driftPull: driftPull{Stack: name}, files: edits.Files}
+	made.files = edits.Files
 	view := templates.DriftPullView{Stack: name, Edited: len(edits.Files) > 0, Manual: edits.Manual}
 	for _, change := range driftIn(simulated.Plan, name) {
 		if manual[change.ID] {
 			change.Decision = ""
 		} else if change.Decision != model.Revert {
 			change.Decision, made.Absorbs = model.Absorb, append(made.Absorbs, change.ID)
+		}
+		if !change.InCode && (model.Holds[model.Secret](change.Live) || model.Holds[model.Secret](change.Recorded)) {
+			made.Secrets = append(made.Secrets, change.ID)
 		}
 		view.Drift = append(view.Drift, change)
 		made.Shown = append(made.Shown, model.Drift{ID: change.ID, Address: change.Address, Kind: change.Kind})

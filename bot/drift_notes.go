@@ -18,6 +18,10 @@ type driftPull struct {
 	Stack string `json:"stack"`
 	// Absorbs holds the ids of the drift that merging absorbs: what was edited, and what needs no edit.
 	Absorbs []string `json:"absorbs,omitempty"`
+	// Reverts holds the ids of the drift that an earlier merge, which is yet to be applied, chose to revert.
+	Reverts []string `json:"reverts,omitempty"`
+	// Secrets holds the ids of the drift in secrets, which a pull request's simulation cannot see.
+	Secrets []string `json:"secrets,omitempty"`
 	// Shown is the drift that the description lists, without its values.
 	Shown []model.Drift `json:"shown,omitempty"`
 }

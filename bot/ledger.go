@@ -42,6 +42,8 @@ type pendingStack struct {
 	Origin  model.Origin   `json:"origin,omitzero"`
 	// Choices holds those pull requests' decisions on drift. Unlike an approval, a decision outlasts a failed apply.
 	Choices []choice `json:"choices,omitempty"`
+	// Objections holds the ids of the drift that the plan keeps, though people had asked to revert it.
+	Objections []string `json:"objections,omitempty"`
 	// Confirmed is what an /apply approved. It lasts for one apply, through any number of interruptions.
 	Confirmed *showing `json:"confirmed,omitzero"`
 	// Unseen is why nobody has seen the operations that Reviews lack.

@@ -171,7 +171,7 @@ func (r *Repository) simulateMerged(ctx context.Context, now occasion, next *sim
 	case err != nil:
 		return next.fail(now, templates.FailureView{Commit: pull.Head, Err: err})
 	}
-	return next.succeed(now, simulated)
+	return next.succeed(now, simulated, decided)
 }
 
 func (s *simulation) fail(now occasion, view templates.FailureView) error {
@@ -180,18 +180,20 @@ func (s *simulation) fail(now occasion, view templates.FailureView) error {
 	return err
 }
 
-func (s *simulation) succeed(now occasion, simulated *engine.Simulation) error {
+func (s *simulation) succeed(now occasion, simulated *engine.Simulation, decided ruling) error {
 	shown := &review{Head: s.Head, Stacks: map[string]model.Review{}}
 	s.Revisions = map[string]int{}
 	for _, stack := range simulated.Stacks {
 		shown.Stacks[stack.Name] = simulated.Review(stack.Name)
 		s.Revisions[stack.Name] = now.revisions.Stacks[stack.Name]
 	}
+	view := templates.SimulationView{Plan: simulated.Plan, Commit: s.Head}
+	view.Secrets, view.UndecidedSecrets = decided.unseenSecrets(simulated.Drift())
 	conclusion := github.Success
-	if simulated.Blocked() {
+	if simulated.Blocked() || view.UndecidedSecrets > 0 {
 		conclusion = github.ActionRequired
 	}
-	report, err := templates.Simulation(templates.SimulationView{Plan: simulated.Plan, Commit: s.Head})
+	report, err := templates.Simulation(view)
 	s.Unposted = &unposted{
 		Result: newResult(conclusion, report), Quiet: len(simulated.Stacks) == 0, Review: shown, Drift: sightingsOf(simulated.Drift()),
 	}

@@ -49,6 +49,10 @@ func prose(text string) string {
 	for i, word := range words {
 		parts := punctuated.FindStringSubmatch(word)
 		opening, core, closing := parts[1], parts[2], parts[3]
+		// A bracket that the core opened is closed inside it.
+		for strings.HasPrefix(closing, ")") && strings.Count(core, "(") > strings.Count(core, ")") {
+			core, closing = core+")", closing[1:]
+		}
 		startsList := i == 0 && closing != "" && core[0] <= '9'
 		if startsList || !ordinary.MatchString(core) || commitLike.MatchString(core) {
 			words[i] = opening + code(quotedCode.ReplaceAllString(core, "$1")) + closing

@@ -22,6 +22,8 @@ const (
 	NoState HoldReason = "nostate"
 	// HistoryRewritten means that the commit does not descend from the one that the stack was last applied from.
 	HistoryRewritten HoldReason = "rewritten"
+	// RevertOvertaken means that the merged code keeps a change that a person had asked to revert.
+	RevertOvertaken HoldReason = "overtaken"
 	// UndecidedDrift means that the stack is blocked, which /apply does not lift.
 	UndecidedDrift HoldReason = "drift"
 	// NeedsHeldStack means that one of the stack's Needs is held.

@@ -14,6 +14,8 @@ type planView struct {
 	NoStateAt string
 	Counts    model.Counts
 	Pending   bool
+	// Secrets and UndecidedSecrets are those of a SimulationView.
+	Secrets, UndecidedSecrets int
 	// Stopped counts the stacks that wait for a decision on drift.
 	Stopped int
 	// Stacks leaves out those with nothing to say, and Quiet counts them.

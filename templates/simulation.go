@@ -7,9 +7,13 @@ type SimulationView struct {
 	Plan *model.Plan
 	// Commit is the head that was simulated.
 	Commit string
+	// Secrets counts a drift pull request's changes to secrets, which the plan lacks. UndecidedSecrets is part of that.
+	Secrets, UndecidedSecrets int
 }
 
 // Simulation reports what merging a pull request will do.
 func Simulation(view SimulationView) (Report, error) {
-	return report("simulation", newPlanView(view.Plan, view.Commit, nil))
+	laidOut := newPlanView(view.Plan, view.Commit, nil)
+	laidOut.Secrets, laidOut.UndecidedSecrets = view.Secrets, view.UndecidedSecrets
+	return report("simulation", laidOut)
 }

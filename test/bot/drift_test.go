@@ -279,7 +279,10 @@ func TestAHandMadeChangeToASecretIsNeverShownAndCanBeReverted(t *testing.T) {
 	pull := w.onlyDriftPull().Number
 	require.NotContains(t, fmt.Sprint(w.repo.Pull(pull), w.repo.Files(w.head(pull)), w.repo.Comments(pull), service.Log()), "-value")
 
+	w.requireCheck(w.head(pull), "action_required", "Drift in 1 secret needs a decision")
+
 	w.say(pull, w.offered(pull))
+	w.requireCheck(w.head(pull), "success", "1 secret to revert after the merge")
 	w.merge(pull)
 	// A pull request's simulation cannot compare secrets, so the operation is first shown after the merge.
 	w.requireSaid(pull, "held", "1 to update")
