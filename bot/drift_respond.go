@@ -26,8 +26,9 @@ func (d *round) respond(ctx context.Context, name string, found finding) error {
 	case len(undecided) == 0:
 		d.handOver(found.plan)
 		return d.withdraw(ctx, name)
-	case d.isDecided(undecided):
-		return nil
+	case d.isDecided(undecided) && len(decided) == 0:
+		// An open pull request would go on proposing drift that has gone. One with commands of its own is kept up instead.
+		return d.withdraw(ctx, name)
 	}
 	if acted, err := d.restore(ctx, name); acted || err != nil {
 		return err

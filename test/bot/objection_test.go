@@ -33,13 +33,35 @@ func TestARevertThatAMergeOvertookCanBeGivenUp(t *testing.T) {
 	w.requireNoDrift(files{"a": "2", "b": "1"})
 }
 
-func TestAHeldMergesRevertsCarryOverToTheNextDriftPullRequest(t *testing.T) {
+func TestARevertThatWasTakenInStillHoldsAMergeWithTheEdit(t *testing.T) {
+	w, pull := newDrifted(t)
+	w.say(pull.Number, "/revert")
+	w.amend(pull.Number, twoFiles("2", "1"))
+	w.settle()
+	w.merge(pull.Number)
+	w.requireCheck(main, "action_required", "someone commented `/revert`")
+}
+
+// newHeldRevert returns a world in which new drift in b holds a merged revert of a, and the drift pull request for b.
+func newHeldRevert(t *testing.T) (*world, fakegithub.Pull) {
 	w, pull := newDrifted(t)
 	w.say(pull.Number, "/revert")
 	w.byHand("b", "2")
 	w.merge(pull.Number)
 	w.checkDrift()
-	next := w.onlyDriftPull()
+	return w, w.onlyDriftPull()
+}
+
+func TestADriftPullRequestClosesWhenOnlyDecidedDriftIsLeft(t *testing.T) {
+	w, next := newHeldRevert(t)
+	w.byHand("b", "1")
+	w.checkDrift()
+	require.Empty(t, w.openDriftPulls())
+	w.requireSaid(next.Number, "Nothing left to settle")
+}
+
+func TestAHeldMergesRevertsCarryOverToTheNextDriftPullRequest(t *testing.T) {
+	w, next := newHeldRevert(t)
 	require.Contains(t, next.Body, "reverts 1 change")
 	w.requireProposed(next.Number, twoFiles("1", "2"))
 	w.merge(next.Number)
