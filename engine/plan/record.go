@@ -27,7 +27,12 @@ func (p *Plan) nextRecord(u *Unit, observed model.Object) *model.Record {
 			uses = append(uses, next.Patch.Uses...)
 			slices.SortFunc(uses, model.Address.Compare)
 		}
-		if u.record == nil {
+		if u.record != nil && u.record.Gone() {
+			// Its deletion was absorbed, so no reconcile has declared what the patch makes.
+			next.Declared, next.Bindings, next.Observed, next.Uses = nil, nil, nil, nil
+			next.Options, next.Absorbed, next.Revision = model.Options{}, nil, 0
+		}
+		if u.record == nil || u.record.Gone() {
 			next.Options.Protect = u.Resource.Options.Protect
 		}
 		next.Patch = &model.Patch{Sent: u.declared, Uses: slices.Compact(uses)}
