@@ -15,8 +15,9 @@ import (
 type Simulation struct {
 	*model.Plan
 
-	built   *plan.Plan
-	request Request
+	built          *plan.Plan
+	request        Request
+	secretVariable func(model.SecretName) string
 }
 
 // Review returns the fingerprint of one stack's part.
@@ -28,7 +29,22 @@ func (s *Simulation) Absorptions() []model.Absorption {
 	for _, stack := range s.Stacks {
 		absorptions = append(absorptions, s.built.Absorptions(stack.Name)...)
 	}
+	for i, a := range absorptions {
+		if len(a.Secret) > 0 {
+			absorptions[i].Variables = s.variablesIn(a.Before)
+		}
+	}
 	return absorptions
+}
+
+func (s *Simulation) variablesIn(code model.Object) map[model.SecretName]string {
+	variables := map[model.SecretName]string{}
+	model.Walk(code, func(leaf model.Value) {
+		if name, ok := leaf.(model.SecretName); ok {
+			variables[name] = s.secretVariable(name)
+		}
+	})
+	return variables
 }
 
 // Simulate works out what an apply would do, from fresh reads. It changes nothing, in any cloud or in state.
@@ -95,7 +111,7 @@ func (e *Engine) simulate(ctx context.Context, request Request, w world) (*Simul
 		shown.NoStateAt = e.config.Store.URL()
 	}
 	request.Source = Evaluated(w.forma)
-	return &Simulation{Plan: shown, built: built, request: request}, nil
+	return &Simulation{Plan: shown, built: built, request: request, secretVariable: e.config.SecretVariable}, nil
 }
 
 // scopeOf returns the stacks to read first, and the rule that adds to them.

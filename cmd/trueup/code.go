@@ -53,7 +53,7 @@ func (c *code) absorb(ctx context.Context, absorptions []model.Absorption) (code
 		if err != nil {
 			return codeEdit{}, err
 		}
-		edit.files = append(edit.files, fileEdit{name, before, edits.Files[name]})
+		edit.files = append(edit.files, fileEdit{name, before, edits.Files[name], edits.Screen})
 	}
 	return edit, nil
 }

@@ -11,16 +11,19 @@ import (
 	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/trueup-iac/trueup/engine/source"
 )
 
 // fileEdit is the old and the new content of one file of the project.
 type fileEdit struct {
 	name          string
 	before, after []byte
+	screen        source.Screen
 }
 
 func (f fileEdit) diff() string {
-	return udiff.Unified("a/"+f.name, "b/"+f.name, string(f.before), string(f.after))
+	return udiff.Unified("a/"+f.name, "b/"+f.name, f.screen.Hide(string(f.before)), f.screen.Hide(string(f.after)))
 }
 
 func changedSinceRead(name string) error { return fmt.Errorf("%s has changed since it was read", name) }

@@ -9,12 +9,15 @@ type Absorption struct {
 	// Before is what the code declares, and After what it should. Both may hold expressions, and After keeps each one
 	// whose value has not moved. Before is nil for a resource to add, and After for one to take out.
 	Before, After Object
-	// Target is the label of the target of a resource to add.
-	Target string
+	// Target is the label of the target of a resource to add, and Protect whether its patch protected it.
+	Target  string
+	Protect bool
 	// Bindings gives the values of the references in Before and After.
 	Bindings []Binding
 	// Secret lists the drift that After leaves out, because no secret is ever written into code.
 	Secret []Drift
+	// Variables names the variable behind each secret in Before. It is set only with Secret.
+	Variables map[SecretName]string
 }
 
 // Guidance tells a person how to absorb what could not be edited for them.

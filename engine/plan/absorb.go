@@ -130,7 +130,8 @@ func (p *Plan) Absorptions(stack string) []model.Absorption {
 			case len(drift.Path) == 0 && u.Resource != nil:
 				a.Drift, a.After = append(a.Drift, drift), nil
 			case len(drift.Path) == 0:
-				a.Drift, a.After, a.Target = append(a.Drift, drift), u.patchedCode(), u.Stored.Target
+				a.Drift, a.After = append(a.Drift, drift), u.patchedCode()
+				a.Target, a.Protect = u.Stored.Target, u.Stored.Options.Protect
 			case edited.Overlaps(drift.Path):
 				a.Drift = append(a.Drift, drift)
 			case model.Holds[model.Secret](drift.Live):

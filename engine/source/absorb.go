@@ -23,6 +23,8 @@ type Edits struct {
 	// Done is the drift that the files take in, and Manual what is left to a person.
 	Done   []model.Drift
 	Manual []model.Guidance
+	// Screen hides the secrets that are written out in the files, for showing them.
+	Screen Screen
 }
 
 // absorbing is one call of Absorb.
@@ -86,7 +88,7 @@ func (e Editor) Absorb(ctx context.Context, project fs.FS, absorptions []model.A
 	if err := r.prove(ctx, inDependencyOrder(open)); err != nil {
 		return nil, fmt.Errorf("proving the edits: %w", err)
 	}
-	edits.Files = renderAll(r.proved)
+	edits.Files, edits.Screen = renderAll(r.proved), newScreen(original, absorptions)
 	for _, t := range tasks {
 		if t.draft != nil || t.isSettled() {
 			edits.Done = append(edits.Done, t.Drift...)

@@ -90,6 +90,8 @@ func (r *absorbing) findWaysToRemove(t *task, tests []stackTest) {
 	}
 }
 
+var errFilteredOut = errors.New("it is left out by the filter")
+
 func (r *absorbing) findWaysToAdd(t *task) {
 	home := r.homeOf(t.Address.Stack)
 	if home == "" {
@@ -98,6 +100,12 @@ func (r *absorbing) findWaysToAdd(t *task) {
 	}
 	if t.file, t.fault = r.files.editable(home); t.fault != nil {
 		return
+	}
+	for _, o := range t.file.overrides[t.Address.Label] {
+		if o.member == nil && o.matches(&model.Resource{Address: t.Address, Schema: t.Schema}) {
+			t.fault = fmt.Errorf("%w at %s", errFilteredOut, t.file.position(o.span.Start))
+			return
+		}
 	}
 	needsStack, needsTarget := false, false
 	if l := r.listings[home]; l != nil {
@@ -139,6 +147,9 @@ func (d *drafter) resource(t *task, withStack, withTarget bool) string {
 	}
 	if withTarget && t.Target != "" {
 		members = append(members, "target = "+quoteText(t.Target))
+	}
+	if t.Protect {
+		members = append(members, "protect = true")
 	}
 	properties, _ := d.membersOf(t.Schema.Root(), t.After)
 	return "new " + d.qualified(t.Schema.Module, t.Schema.Class) + " " + braces(append(members, properties...))

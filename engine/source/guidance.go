@@ -1,6 +1,8 @@
 package source
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/trueup-iac/trueup/engine/model"
@@ -28,6 +30,9 @@ func (r *absorbing) guidance(t *task) model.Guidance {
 	switch {
 	case t.After == nil:
 		g.Instruction = "Take the resource out of the code, with every reference to it. Or revert the change, which makes it again."
+	case errors.Is(t.fault, errFilteredOut):
+		g.Instruction = "Take the filter out, and have the code declare the resource as follows. Or revert the change, which deletes it."
+		lines = []string{d.resource(t, true, true)}
 	case t.Before == nil:
 		g.Instruction = "Add the resource to a forma of its stack."
 		lines = []string{d.resource(t, true, true)}
@@ -47,7 +52,11 @@ func (r *absorbing) guidance(t *task) model.Guidance {
 
 func secretGuidance(t *task) model.Guidance {
 	g := t.newGuidance(t.Secret, "the new value is a secret, and no secret is written into code")
-	paths := strings.Join(each(t.Secret, func(drift model.Drift) string { return drift.Path.String() }), ", ")
-	g.Instruction = "Put the new value of " + paths + ` in a variable TRUEUP_SECRET_<NAME>, and have the code use formae.secret("NAME").`
+	g.Instruction = strings.Join(each(t.Secret, func(drift model.Drift) string {
+		if name, ok := drift.Path.Get(t.Before).(model.SecretName); ok && t.Variables[name] != "" {
+			return fmt.Sprintf("Put the new value of %s in the variable %s. The code needs no change.", drift.Path, t.Variables[name])
+		}
+		return fmt.Sprintf(`Put the new value of %s in a variable TRUEUP_SECRET_<NAME>, and have the code use formae.secret("NAME").`, drift.Path)
+	}), " ")
 	return g
 }

@@ -135,10 +135,66 @@ func TestAbsorbingASecretGivesGuidanceAndNoEdit(t *testing.T) {
 
 	guidance := p.json("simulate", "--absorb", "a").Guidance
 	require.Len(t, guidance, 1)
+	require.Equal(t, "Put the new value of Content in the variable TRUEUP_SECRET_TOKEN. The code needs no change.", guidance[0].Instruction)
 	printed := p.MustRun("drift").String() + p.MustRun("apply", "--yes", "--absorb", "a").String()
 	require.Contains(t, printed, guidance[0].Instruction)
 	require.NotContains(t, printed, "hunter2")
 	require.Equal(t, code, p.Read("main.pkl"))
 	require.Equal(t, "hunter2-by-hand", p.Read("a.txt"))
 	p.requireSettled()
+}
+
+func TestAnAbsorbedPatchStaysProtected(t *testing.T) {
+	p := newProject(t)
+	p.declare(file("a", "1"))
+	p.MustRun("apply", "--yes")
+	p.declare(`new fs.EnvFile { label = "env"; name = "app.env"; protect = true }`)
+	p.MustRun("apply", "--yes", "--mode", "patch")
+	p.declare(file("a", "1"))
+
+	require.Empty(t, p.decide("--absorb", "all").Changes)
+	require.Contains(t, p.Read("main.pkl"), "protect = true")
+}
+
+func TestAPatchOfAFilteredResourceGetsGuidance(t *testing.T) {
+	p := newProject(t)
+	p.declare(`for (n in List("a", "b")) { new fs.File { label = n; name = "\(n).txt"; content = "old" } }`)
+	p.MustRun("apply", "--yes")
+	require.NoError(t, os.Remove(p.Path("b.txt")))
+	p.decide("--absorb", "all")
+	filtered := p.Read("main.pkl")
+	p.declare(file("b", "back"))
+	p.MustRun("apply", "--yes", "--mode", "patch")
+	p.Write("main.pkl", filtered)
+
+	require.Equal(t, 3, p.json("apply", "--yes").Status, "what the patch made is drift")
+	require.Equal(t, []string{"delete app/b"}, p.json("simulate", "--revert", "all").actions())
+	applied := p.json("apply", "--yes", "--absorb", "all")
+	require.Len(t, applied.Guidance, 1)
+	require.Contains(t, applied.Guidance[0].Reason, "left out by the filter at main.pkl:")
+	require.Equal(t, []string{filtered, "back"}, []string{p.Read("main.pkl"), p.Read("b.txt")})
+	p.declare(file("a", "old"), file("b", "back"))
+	p.requireSettled()
+}
+
+func TestTheDiffHidesASecretThatIsWrittenOut(t *testing.T) {
+	p := newProject(t)
+	p.Write("vault.pkl", imports+`class File extends fs.File {
+  @formae.FieldHint { secret = true }
+  content: String?
+}`)
+	p.Write("main.pkl", strings.Replace(forma("app", `local word = "hunter2-local"`,
+		`new vault.File { label = "s"; name = "s.txt"; content = "hunter2-inline" }`, file("a", "old"),
+		`new vault.File { label = "t"; name = "t.txt"; content = word }`), imports, imports+`import "vault.pkl"`, 1))
+	p.MustRun("apply", "--yes")
+	p.Write("a.txt", "by hand")
+
+	for _, format := range [][]string{nil, {"--output", "json"}} {
+		printed := p.MustRun(append([]string{"simulate", "--absorb", "a"}, format...)...).String()
+		require.Contains(t, printed, "content = (secret)")
+		require.Contains(t, printed, "by hand")
+		require.NotContains(t, printed, "hunter2")
+	}
+	p.decide("--absorb", "a")
+	require.Contains(t, p.Read("main.pkl"), "hunter2-inline")
 }

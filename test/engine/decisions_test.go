@@ -248,3 +248,17 @@ func TestAbsorbedCodeAgreesWithTheCloud(t *testing.T) {
 		}
 	})
 }
+
+func TestARevertThatForcesAReplacementCarriesItsCause(t *testing.T) {
+	w := newWorld(t)
+	code := w.thing(`zone = "a"`)
+	w.apply(code)
+	w.edit("Zone", `"b"`)
+
+	changes := w.carryOut(w.decide(code, choices{"Zone": model.Revert})).Changes()
+	require.Len(t, changes, 1)
+	require.Equal(t, model.Replace, changes[0].Action)
+	require.Equal(t, model.Cause{Reason: model.CreateOnlyChanged, Paths: []model.Path{model.PathTo("Zone")}}, changes[0].Cause)
+	require.Equal(t, `"a"`, w.live("Zone"))
+	w.requireSettled(code)
+}
