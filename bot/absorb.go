@@ -65,7 +65,7 @@ func (t *trip) edit(ctx context.Context, tried trial, absorptions []model.Absorp
 		if err != nil {
 			return "", err
 		}
-		view.Edits[name] = templates.FileEdit{Before: string(before), After: string(after)}
+		view.Edits[name] = templates.FileEdit{Before: edits.Screen.Hide(string(before)), After: edits.Screen.Hide(string(after))}
 	}
 	if !t.pull.Fork {
 		if err := t.commit(ctx, tried, edits.Files, &view); err != nil {

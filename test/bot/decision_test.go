@@ -286,3 +286,25 @@ func TestARefusedRevertThatIsMergedAnywayStopsOnlyItsStack(t *testing.T) {
 	w.merge(w.propose(stack("db", file("d", "1"))))
 	w.requireDisk(files{"a": "1", "g": "1", "d": "1"})
 }
+
+func TestTheDiffOfAnAbsorbHidesASecretThatIsWrittenOut(t *testing.T) {
+	w := newWorld(t)
+	code := func(more ...string) files {
+		declared := stack("app", append(more, `new vault.File { label = "s"; name = "s"; content = "hunter2" }`, file("a", "1"))...)
+		return files{
+			"app.pkl": strings.Replace(declared["app.pkl"], "\nforma {", "import \"vault.pkl\"\nforma {", 1),
+			"vault.pkl": `import "@formae/formae.pkl"
+				import "@local/fs.pkl"
+				class File extends fs.File { @formae.FieldHint { secret = true } content: String? }`,
+		}
+	}
+	w.deploy(code())
+	w.byHand("a", "by hand")
+	pull := w.propose(code(file("n", "1")))
+	w.github.Fail(fakegithub.Fault{Path: "/git-receive-pack", Status: http.StatusForbidden})
+	w.say(pull, "/absorb")
+	w.requireSaid(pull, "The push to this branch was refused", "content = (secret)")
+	for _, comment := range w.repo.BotComments(pull) {
+		require.NotContains(t, comment.Body, "hunter2")
+	}
+}
