@@ -20,16 +20,17 @@ func (d *Draft) findAttachments(live map[*Unit]Live) {
 		u.attachments = nil
 	}
 	for _, child := range d.units {
-		holders := child.uses
-		if child.Stored != nil {
-			for _, address := range child.Stored.Uses {
-				if used := d.byRecord[address]; used != nil && !slices.Contains(child.uses, used) {
-					holders = append(slices.Clip(holders), used)
-				}
+		for _, holder := range child.uses {
+			if showsAttached(holder.Schema, child.Address.Type) {
+				holder.attach(child, live)
 			}
 		}
-		for _, holder := range holders {
-			if showsAttached(holder.Schema, child.Address.Type) {
+		if child.Stored == nil {
+			continue
+		}
+		for _, address := range child.Stored.Uses {
+			holder := d.byRecord[address]
+			if holder != nil && showsAttached(holder.Schema, child.Address.Type) && !slices.Contains(child.uses, holder) {
 				holder.attach(child, live)
 			}
 		}
