@@ -136,6 +136,7 @@ func (d *round) check(ctx context.Context, wanted func(stack string) bool) (err 
 	if d.Stacks == nil {
 		d.Stacks = map[string]*watchedStack{}
 	}
+	seen := Finding{Flow: Drift, Commit: d.head, Plan: &model.Plan{}, Failures: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(findings)) {
 		if d.Stacks[name] == nil {
 			d.Stacks[name] = &watchedStack{}
@@ -150,6 +151,10 @@ func (d *round) check(ctx context.Context, wanted func(stack string) bool) (err 
 			stack.Failure, stack.Again = err.Error(), true
 		}
 		d.Log.Info("checked for drift", "stack", name, "drift", stack.Drifted, "failure", stack.Failure)
+		if seen.Plan.Stacks = append(seen.Plan.Stacks, found.plan); stack.Failure != "" {
+			seen.Failures[name] = stack.Failure
+		}
 	}
+	d.observe(seen)
 	return nil
 }

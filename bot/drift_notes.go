@@ -9,8 +9,8 @@ import (
 
 // The drift flow writes these.
 const (
-	driftPulls shelf[int, driftPull] = "drift-pulls"
-	watchNote  note[watch]           = "drift"
+	driftPulls shelf[int, driftPull] = botFolder + "drift-pulls"
+	watchNote  note[watch]           = botFolder + "drift"
 )
 
 // driftPull is what a drift pull request proposes. It is kept until the stack's next one opens.

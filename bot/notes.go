@@ -5,50 +5,57 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/trueup-iac/trueup/state"
 )
 
 // The flows keep their memory, and talk to each other, in notes beside the stacks. Each note has one flow that
-// writes it, so none needs a lock. Another may delete it once it is used up.
+// writes it, in its turn. Another may delete it once it is used up.
+//
+// A pull request's role can write under pullsFolder alone. So what is there says only what was shown, and all that
+// orders, approves or decides is under botFolder.
 const (
+	botFolder   = "bot/"
+	pullsFolder = "pulls/"
+
 	// The pull-request flow writes these, by the pull request's number.
-	simulations shelf[int, simulation] = "simulations"
-	reviews     shelf[int, review]     = "reviews"
-	sightings   shelf[int, []sighting] = "sightings"
-	logbooks    shelf[int, logbook]    = "logbooks"
+	simulations shelf[int, simulation] = pullsFolder + "simulations"
+	reviews     shelf[int, review]     = pullsFolder + "reviews"
+	sightings   shelf[int, []sighting] = pullsFolder + "sightings"
+	logbooks    shelf[int, logbook]    = botFolder + "logbooks"
 
 	// The commands flow writes these. A request is the id of a pull request's latest /simulate.
-	requests     shelf[int, int64]    = "requests"
-	orders       shelf[int64, order]  = "orders"
-	readComments note[window]         = "comments"
-	choices      shelf[int, []choice] = "choices"
-	errands      shelf[int, []errand] = "errands"
+	requests     shelf[int, int64]    = botFolder + "requests"
+	orders       shelf[int64, order]  = botFolder + "orders"
+	readComments note[window]         = botFolder + "comments"
+	choices      shelf[int, []choice] = botFolder + "choices"
+	errands      shelf[int, []errand] = botFolder + "errands"
 
 	// The merge flow writes these.
-	ledgerNote    note[ledger]    = "ledger"
-	revisionsNote note[revisions] = "revisions"
+	ledgerNote    note[ledger]    = botFolder + "ledger"
+	revisionsNote note[revisions] = botFolder + "revisions"
 )
 
-const notesFolder = "bot"
+func segments(path string) []string { return strings.Split(path, "/") }
 
 // note is one stored value. Until it is put, it is the zero value.
 type note[T any] string
 
 func (n note[T]) get(ctx context.Context, store *state.Store) (T, error) {
-	value, _, err := state.GetNote[T](ctx, store, notesFolder, string(n))
+	value, _, err := state.GetNote[T](ctx, store, segments(string(n))...)
 	return value, err
 }
 
 func (n note[T]) put(ctx context.Context, store *state.Store, value T) error {
-	return state.PutNote(ctx, store, value, notesFolder, string(n))
+	return state.PutNote(ctx, store, value, segments(string(n))...)
 }
 
 // shelf is a note for each number.
 type shelf[N int | int64, T any] string
 
 func (s shelf[N, T]) key(number N) []string {
-	return []string{notesFolder, string(s), fmt.Sprint(number)}
+	return append(segments(string(s)), fmt.Sprint(number))
 }
 
 func (s shelf[N, T]) get(ctx context.Context, store *state.Store, number N) (T, error) {
@@ -80,7 +87,7 @@ func forget(ctx context.Context, store *state.Store, pull int, shelves ...pullSh
 
 // list returns the numbers that have a note, lowest first.
 func (s shelf[N, T]) list(ctx context.Context, store *state.Store) ([]N, error) {
-	names, err := store.ListNotes(ctx, notesFolder, string(s))
+	names, err := store.ListNotes(ctx, segments(string(s))...)
 	if err != nil {
 		return nil, err
 	}

@@ -114,5 +114,6 @@ func (t *trip) applyPatch(ctx context.Context, patch *engine.Simulation) (string
 		return "", cmp.Or(err, errTryAgain)
 	}
 	view.Outcome = outcome
+	t.observe(Finding{Flow: PullRequest, Pull: t.pull.Number, Commit: t.pull.Head, Plan: patch.Plan, Outcome: outcome})
 	return templates.Patch(view)
 }

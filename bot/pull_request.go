@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/trueup-iac/trueup/bot/github"
 	"github.com/trueup-iac/trueup/engine"
@@ -34,6 +33,9 @@ func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) (
 	// Errands come before a new simulation, which nobody who gave them has seen.
 	if len(now.errands) > 0 {
 		return []Task{task}, r.runErrand(ctx, now, last)
+	}
+	if !pull.Open && r.ReadOnly {
+		return nil, nil
 	}
 	if !pull.Open {
 		return r.forgetPull(ctx, pull)
@@ -118,33 +120,9 @@ func (r *Repository) simulatePull(ctx context.Context, now occasion, last simula
 		return next, err
 	}
 	next.Unposted.Result.Check.Rerun = rerun
+	r.observe(Finding{Flow: PullRequest, Pull: pull.Number, Commit: pull.Head, Plan: next.Unposted.plan, Check: next.Unposted.Result.Check})
 	r.Log.Info("simulated", "pull", pull.Number, "commit", pull.Head, "conclusion", next.Unposted.Result.Check.Conclusion)
 	return next, simulations.put(ctx, r.Store, pull.Number, next)
-}
-
-// trial is a pull request merged into its base as that is now. GitHub's own test merge is no use for that, since it
-// can be hours behind the base.
-type trial struct {
-	// base is a commit, and merged a tree. With conflicts there is no such tree.
-	base, merged string
-	conflicts    []string
-}
-
-func (r *Repository) tryMerge(ctx context.Context, pull github.Pull) (tried trial, err error) {
-	if tried.base, err = r.Mirror.FetchBranch(ctx, pull.Base); err != nil {
-		return tried, err
-	}
-	if head, err := r.Mirror.FetchPull(ctx, pull.Number); err != nil {
-		return tried, err
-	} else if head != pull.Head {
-		return tried, fmt.Errorf("the pull request is at %s, but git has it at %s", pull.Head, head)
-	}
-	tried.merged, tried.conflicts, err = r.Mirror.Merge(ctx, tried.base, pull.Head)
-	return tried, err
-}
-
-func (r *Repository) requestFor(tried trial) engine.Request {
-	return engine.Request{Source: r.source(tried.merged), Base: r.source(tried.base)}
 }
 
 // simulateMerged simulates what the base would be with the pull request merged.
@@ -196,6 +174,7 @@ func (s *simulation) succeed(now occasion, simulated *engine.Simulation, decided
 	report, err := templates.Simulation(view)
 	s.Unposted = &unposted{
 		Result: newResult(conclusion, report), Quiet: len(simulated.Stacks) == 0, Review: shown, Drift: sightingsOf(simulated.Drift()),
+		plan: simulated.Plan,
 	}
 	return err
 }

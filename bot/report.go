@@ -160,6 +160,14 @@ func newPost(thread int, body string, confirmable []string) post {
 // conclude stores the pass's results and then posts them.
 func (p *pass) conclude(ctx context.Context, check github.Check, changed []string) error {
 	p.Log.Info("concluded", "commit", p.Commit, "conclusion", check.Conclusion, "title", check.Title)
+	found := Finding{Flow: Merge, Commit: p.Commit, Check: check}
+	if p.simulated != nil {
+		found.Plan = p.simulated.Plan
+	}
+	if len(p.outcomes.Stacks) > 0 {
+		found.Outcome = &p.outcomes
+	}
+	p.observe(found)
 	if err := advanceRevisions(ctx, p.Store, p.Commit, changed); err != nil {
 		return err
 	}

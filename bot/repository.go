@@ -6,9 +6,7 @@ package bot
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/trueup-iac/trueup/bot/git"
@@ -16,7 +14,6 @@ import (
 	"github.com/trueup-iac/trueup/engine"
 	"github.com/trueup-iac/trueup/engine/forma"
 	"github.com/trueup-iac/trueup/engine/model"
-	"github.com/trueup-iac/trueup/engine/source"
 	"github.com/trueup-iac/trueup/state"
 )
 
@@ -30,14 +27,53 @@ type Repository struct {
 	Log       *slog.Logger
 	// DriftInterval is how often every stack is checked for drift, or zero for only when asked.
 	DriftInterval time.Duration
+	// ReadOnly is set where the credentials are a pull request's. Only the flows that simulate can then run, and they
+	// leave commands and clearing up to a process that has more rights.
+	ReadOnly bool
+	// Observe, when set, is told each result that a flow makes. Flows that run at once call it at once.
+	Observe func(Finding)
+}
 
-	// openingStatus keeps two flows from each opening a status issue.
-	openingStatus sync.Mutex
+// Finding is a flow's result, for a door that shows more than comments and checks can hold.
+type Finding struct {
+	Flow Flow
+	// Pull is set for the flows that are about one pull request.
+	Pull   int
+	Commit string
+	// Plan is nil when there is none, and Outcome when nothing was applied.
+	Plan    *model.Plan
+	Outcome *model.Outcome
+	// Check is what the commit's check says. A drift check has none, and a Failure for each stack that it could not check.
+	Check    github.Check
+	Failures map[string]string
+}
+
+func (r *Repository) observe(found Finding) {
+	if r.Observe != nil {
+		r.Observe(found)
+	}
 }
 
 // Run carries out a task and returns the tasks that follow from it. An error means that GitHub, git or state was
 // out of reach, and that the task should be run again. A fault in the user's code is a result, and is posted.
-func (r *Repository) Run(ctx context.Context, task Task) ([]Task, error) {
+//
+// It waits while the same flow runs on the same subject elsewhere, so any number of processes can share a repository.
+func (r *Repository) Run(ctx context.Context, task Task) (next []Task, err error) {
+	if r.ReadOnly && !task.OnlySimulates() {
+		return nil, fmt.Errorf("the %s flow needs more than a pull request's rights", task.Flow)
+	}
+	if task.Flow == Sweep {
+		// It writes nothing.
+		return r.dispatch(ctx, task)
+	}
+	err = r.Store.InTurn(ctx, task.turn(), func(ctx context.Context) (err error) {
+		next, err = r.dispatch(ctx, task)
+		return err
+	})
+	return next, err
+}
+
+func (r *Repository) dispatch(ctx context.Context, task Task) ([]Task, error) {
 	settings, err := r.GitHub.Repository(ctx)
 	if err != nil {
 		return nil, err
@@ -55,30 +91,4 @@ func (r *Repository) Run(ctx context.Context, task Task) ([]Task, error) {
 		return r.sweep(ctx, settings.DefaultBranch)
 	}
 	return nil, fmt.Errorf("there is no flow %q", task.Flow)
-}
-
-// source evaluates the formae of a commit or tree. One that has none declares nothing, and so deletes nothing.
-func (r *Repository) source(id string) engine.Source {
-	return func(ctx context.Context) (*model.Forma, error) {
-		tree, err := r.Mirror.Tree(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		defer tree.Close()
-		return r.editor().Declare(ctx, tree)
-	}
-}
-
-// editor reads and edits the formae of a tree.
-func (r *Repository) editor() source.Editor {
-	return source.Editor{Evaluate: func(ctx context.Context, tree fs.FS) (*model.Forma, error) {
-		files, err := forma.Find(tree)
-		switch {
-		case err != nil:
-			return nil, err
-		case len(files) == 0:
-			return &model.Forma{}, nil
-		}
-		return r.Evaluator.Evaluate(ctx, tree, files)
-	}}
 }

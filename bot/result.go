@@ -80,9 +80,9 @@ func (r *Repository) postOnce(ctx context.Context, thread int, name, body string
 	return r.GitHub.AddComment(ctx, thread, marked(name, body))
 }
 
-// ReportFailure is a door's last resort for a task that it has given up on: it ends the task's check with the cause.
+// failCheck is the last resort for a task that was given up on: it ends the task's check with the cause.
 // It needs neither git nor state, which may be what is broken. A result that was already posted stands.
-func ReportFailure(ctx context.Context, client *github.Client, task Task, cause error) error {
+func failCheck(ctx context.Context, client *github.Client, task Task, cause error) error {
 	subject := github.Subject{Pull: task.Pull}
 	switch task.Flow {
 	case PullRequest:

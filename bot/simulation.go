@@ -44,6 +44,9 @@ type unposted struct {
 	// Review is nil when the result is not a plan.
 	Review *review    `json:"review,omitzero"`
 	Drift  []sighting `json:"drift,omitempty"`
+
+	// plan is not stored.
+	plan *model.Plan
 }
 
 // review is the plan that a pull request showed while it was open.
@@ -80,6 +83,9 @@ func (r *Repository) occasionOf(ctx context.Context, pull github.Pull, branch st
 	given, givenErr := errands.get(ctx, r.Store, pull.Number)
 	book, bookErr := logbooks.get(ctx, r.Store, pull.Number)
 	proposal, proposalErr := r.proposalOf(ctx, pull)
+	if r.ReadOnly {
+		given = nil
+	}
 	agenda := fmt.Append(nil, len(chosen), len(book.Done), proposal.Absorbs)
 	for _, drift := range proposal.Shown {
 		agenda = append(agenda, drift.ID...)

@@ -12,8 +12,9 @@ import (
 
 const (
 	statusMarker = "status"
-	// statusNote is the issue's number. Whichever flow opens the issue writes it, under Repository.openingStatus.
-	statusNote note[int] = "status"
+	// statusNote is the issue's number. Whichever flow opens the issue writes it, in statusTurn.
+	statusNote note[int] = botFolder + "status"
+	statusTurn           = botFolder + "turns/status"
 )
 
 func isStatusIssue(issue github.Issue) bool {
@@ -21,9 +22,21 @@ func isStatusIssue(issue github.Issue) bool {
 }
 
 // findStatusIssue returns the status issue, and opens one if there is none: a person may have deleted it or moved it away.
-func (r *Repository) findStatusIssue(ctx context.Context) (github.Issue, error) {
-	r.openingStatus.Lock()
-	defer r.openingStatus.Unlock()
+func (r *Repository) findStatusIssue(ctx context.Context) (issue github.Issue, err error) {
+	if issue, err = r.notedStatusIssue(ctx); issue.Number != 0 || err != nil {
+		return issue, err
+	}
+	err = r.Store.InTurn(ctx, segments(statusTurn), func(ctx context.Context) (err error) {
+		if issue, err = r.notedStatusIssue(ctx); issue.Number == 0 && err == nil {
+			issue, err = r.openStatusIssue(ctx)
+		}
+		return err
+	})
+	return issue, err
+}
+
+// notedStatusIssue returns no issue when the noted one is not there.
+func (r *Repository) notedStatusIssue(ctx context.Context) (github.Issue, error) {
 	number, err := statusNote.get(ctx, r.Store)
 	if err != nil {
 		return github.Issue{}, err
@@ -33,6 +46,10 @@ func (r *Repository) findStatusIssue(ctx context.Context) (github.Issue, error) 
 			return issue, err
 		}
 	}
+	return github.Issue{}, nil
+}
+
+func (r *Repository) openStatusIssue(ctx context.Context) (github.Issue, error) {
 	issues, err := r.GitHub.OwnIssues(ctx)
 	if err != nil {
 		return github.Issue{}, err
@@ -44,7 +61,8 @@ func (r *Repository) findStatusIssue(ctx context.Context) (github.Issue, error) 
 	if err != nil {
 		return github.Issue{}, err
 	}
-	if number, err = r.GitHub.OpenIssue(ctx, title, body); err != nil {
+	number, err := r.GitHub.OpenIssue(ctx, title, body)
+	if err != nil {
 		return github.Issue{}, err
 	}
 	return github.Issue{Number: number, Body: body, Open: true, Own: true}, statusNote.put(ctx, r.Store, number)

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"strings"
@@ -57,14 +56,14 @@ func (s *Store) Begin(ctx context.Context, from *model.StackState, run model.Run
 }
 
 func (s *Store) newWriter(stack string, end tail, origin model.Origin) *Writer {
-	host, _ := os.Hostname()
-	id := strings.ToLower(rand.Text())
+	claim := newLease()
+	claim.Origin = origin
 	return &Writer{
 		store:   s,
 		stack:   stack,
 		end:     end,
-		claim:   lease{Writer: id, Holder: fmt.Sprintf("%s (pid %d)", host, os.Getpid()), Origin: origin},
-		lock:    s.holdLock(id),
+		claim:   claim,
+		lock:    s.holdLock(claim.Writer),
 		pending: newBatch(),
 		wake:    make(chan struct{}, 1),
 	}

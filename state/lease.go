@@ -2,8 +2,11 @@ package state
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/trueup-iac/trueup/engine/model"
@@ -42,6 +45,11 @@ type lease struct {
 	Origin  model.Origin `json:"origin,omitzero"`
 	Renewed time.Time    `json:"renewed"`
 	Expires time.Time    `json:"expires"`
+}
+
+func newLease() lease {
+	host, _ := os.Hostname()
+	return lease{Writer: strings.ToLower(rand.Text()), Holder: fmt.Sprintf("%s (pid %d)", host, os.Getpid())}
 }
 
 // sighting is when this process first saw a lease at a position.

@@ -132,9 +132,6 @@ func failedWritesAreRecordedOnce(t *testing.T, url string) {
 		apply(t, s, stack, puts(stack, 2)...)
 		assert.EqualValues(t, 4, load(t, s, stack).Position, stack)
 		assert.Len(t, load(t, s, stack).Records, 2, stack)
-		created, err := CreateNote(t.Context(), s, 1, "once")
-		require.NoError(t, err)
-		assert.True(t, created, stack)
 	}
 }
 
@@ -142,8 +139,6 @@ func ignoredConditionsAreRefused(t *testing.T, url string) {
 	s := open(t, url, Options{Repository: "acme/infra"})
 	inject(s).creates(func(_ string, create func() error) error { _ = create(); return nil })
 	_, err := s.Begin(t.Context(), model.NewStackState("net"), started)
-	require.ErrorContains(t, err, "ignores conditional writes")
-	_, err = CreateNote(t.Context(), s, 1, "once")
 	require.ErrorContains(t, err, "ignores conditional writes")
 	assert.Equal(t, []string{probeKey}, allKeys(t, s))
 }

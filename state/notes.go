@@ -26,19 +26,10 @@ func PutNote[T any](ctx context.Context, s *Store, value T, key ...string) error
 	if err != nil {
 		return err
 	}
+	if err := checkTurn(ctx); err != nil {
+		return err
+	}
 	return s.retry(ctx, "writing", object, briefly, func() error { return s.objects.put(ctx, object, data) })
-}
-
-// CreateNote stores a value unless the key has one. Of any number of callers, one is told that it created the note.
-func CreateNote[T any](ctx context.Context, s *Store, value T, key ...string) (created bool, err error) {
-	object, err := s.noteKey(ctx, key)
-	if err != nil {
-		return false, err
-	}
-	if err := s.proveConditional(ctx); err != nil {
-		return false, err
-	}
-	return createDocument(ctx, s, object, note[T]{key, value})
 }
 
 // GetNote returns the value under a key.
@@ -55,6 +46,9 @@ func GetNote[T any](ctx context.Context, s *Store, key ...string) (value T, foun
 func (s *Store) DeleteNote(ctx context.Context, key ...string) error {
 	object, err := s.noteKey(ctx, key)
 	if err != nil {
+		return err
+	}
+	if err := checkTurn(ctx); err != nil {
 		return err
 	}
 	return s.remove(ctx, object)

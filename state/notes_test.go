@@ -3,7 +3,6 @@ package state
 import (
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,8 +24,7 @@ func notesAreKept(t *testing.T, url string) {
 		require.NoError(t, PutNote(ctx, s, model.Binding{Value: model.SecretName(name)}, "leaves", name))
 		require.NoError(t, PutNote(ctx, s, 1, "folders", name, "below"))
 	}
-	_, err := CreateNote(ctx, s, 1, "leaves")
-	require.NoError(t, err)
+	require.NoError(t, PutNote(ctx, s, 1, "leaves"))
 	assert.Equal(t, []string{"folders", "leaves"}, list())
 	assert.Equal(t, names, list("leaves"))
 	assert.Equal(t, names, list("folders"))
@@ -48,16 +46,4 @@ func notesAreKept(t *testing.T, url string) {
 	require.ErrorAs(t, err, new(*UnreadableError))
 	require.ErrorContains(t, PutNote(ctx, s, 1), "1 to 7 segments")
 	require.NoError(t, PutNote(ctx, s, 1, slices.Repeat([]string{strings.Repeat("x", maxSegment)}, maxNoteSegments)...))
-}
-
-func oneOfManyCreatesANote(t *testing.T, url string) {
-	var winners atomic.Int32
-	race(t, url, Options{}, func(s *Store) {
-		created, err := CreateNote(t.Context(), s, "the same value", "commands", "42")
-		assert.NoError(t, err)
-		if created {
-			winners.Add(1)
-		}
-	})
-	assert.EqualValues(t, 1, winners.Load())
 }

@@ -19,7 +19,6 @@ const (
 	racedNotes   = 100
 	racers       = 3
 	acknowledged = "acknowledged"
-	wonNote      = "won"
 )
 
 // child starts this test binary again, to run one of the TestChild functions.
@@ -51,12 +50,8 @@ func TestChildAppendsUntilKilled(t *testing.T) {
 // TestChildTakesTurns numbers each record by the count that it saw, so two writers at once would lose one.
 func TestChildTakesTurns(t *testing.T) {
 	s := openAsChild(t)
-	for n := range racedNotes {
-		created, err := CreateNote(t.Context(), s, "same", "race", fmt.Sprint(n))
-		require.NoError(t, err)
-		if created {
-			fmt.Println(wonNote)
-		}
+	for range racedNotes {
+		require.NoError(t, countInTurn(t.Context(), s))
 	}
 	for turns := 0; turns < turnsEach; {
 		require.NoError(t, s.AwaitFree(t.Context(), "net"))
@@ -106,17 +101,14 @@ func racingProcessesTakeTurns(t *testing.T, url string) {
 		command, lines := child(t, "TestChildTakesTurns", url)
 		running[command] = lines
 	}
-	wins := 0
 	for command, lines := range running {
 		for lines.Scan() {
-			if lines.Text() == wonNote {
-				wins++
-			} else {
-				t.Log(lines.Text())
-			}
+			t.Log(lines.Text())
 		}
 		require.NoError(t, command.Wait())
 	}
-	assert.Equal(t, racedNotes, wins)
+	count, _, err := GetNote[int](t.Context(), open(t, url, Options{}), "count")
+	require.NoError(t, err)
+	assert.Equal(t, racers*racedNotes, count)
 	assert.Len(t, load(t, open(t, url, Options{}), "net").Records, racers*turnsEach)
 }

@@ -25,7 +25,9 @@ var suite = map[string]func(t *testing.T, url string){
 	"writes that fail either way":    failedWritesAreRecordedOnce,
 	"conditional writes are ignored": ignoredConditionsAreRefused,
 	"notes":                          notesAreKept,
-	"one of many creates a note":     oneOfManyCreatesANote,
+	"turns exclude each other":       turnsExcludeEachOther,
+	"a turn is kept, and lost":       turnIsKeptAndLost,
+	"dead claims are cleared":        deadClaimsAreCleared,
 	"one key":                        oneKeyPerState,
 }
 

@@ -18,6 +18,8 @@ const (
 	PullChanged
 	// PullClosed is a pull request that was closed, merged or not.
 	PullClosed
+	// PullQueued is a merge queue's request for checks.
+	PullQueued
 	// BranchPushed is a push to the default branch.
 	BranchPushed
 	// Commented is a new comment.

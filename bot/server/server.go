@@ -42,8 +42,14 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	defer interrupt()
 	queues := map[string]*queue{}
 	for _, name := range config.Repositories {
-		worker := &worker{name: name, config: config, log: config.Log.With("repository", name)}
-		queues[name] = newQueue(func(task bot.Task) []bot.Task { return worker.run(working, task) })
+		worker := &bot.Worker{
+			Connect: func(ctx context.Context) (*github.Client, error) { return config.App.Connect(ctx, name) },
+			Open:    config.Open, Log: config.Log.With("repository", name),
+		}
+		queues[name] = newQueue(func(task bot.Task) []bot.Task {
+			next, _ := worker.Run(working, task)
+			return next
+		})
 	}
 
 	router := echo.New()

@@ -8,10 +8,8 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -19,15 +17,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trueup-iac/trueup/bot"
-	"github.com/trueup-iac/trueup/bot/git"
 	"github.com/trueup-iac/trueup/bot/github"
 	"github.com/trueup-iac/trueup/bot/server"
-	"github.com/trueup-iac/trueup/engine"
 	"github.com/trueup-iac/trueup/engine/forma"
-	"github.com/trueup-iac/trueup/engine/model"
-	"github.com/trueup-iac/trueup/plugins/local"
-	"github.com/trueup-iac/trueup/plugins/resource"
-	"github.com/trueup-iac/trueup/state"
 )
 
 // webhookSecretVariable has no flag, because every user of a machine can read a process's arguments.
@@ -37,20 +29,16 @@ var repositoryName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
 
 // service holds the flags of serve, and the parts that its repositories share.
 type service struct {
-	*settings
-	listen, githubURL, keyFile, workDir string
-	appID                               int64
-	repositories                        []string
-	sweepInterval, drainTimeout         time.Duration
-	driftInterval                       time.Duration
-	logLevel                            slog.Level
-
-	log       *slog.Logger
-	evaluator *forma.Evaluator
+	botParts
+	listen, githubURL, keyFile  string
+	appID                       int64
+	repositories                []string
+	sweepInterval, drainTimeout time.Duration
+	logLevel                    slog.Level
 }
 
 func newServeCommand(s *settings) *cobra.Command {
-	v := &service{settings: s}
+	v := &service{botParts: botParts{settings: s}}
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the GitHub App: simulate pull requests, and apply them when they merge",
@@ -143,63 +131,5 @@ func (v *service) check(secret string) error {
 
 // open keeps all that is a repository's own under its numeric id, which nobody else can come to have.
 func (v *service) open(ctx context.Context, client *github.Client) (*bot.Repository, error) {
-	found, err := client.Repository(ctx)
-	if err != nil {
-		return nil, err
-	}
-	id, name := strconv.FormatInt(found.ID, 10), strings.ToLower(found.FullName)
-	mirror, err := git.Open(ctx, filepath.Join(v.workDir, id+".git"), git.Remote{URL: found.CloneURL, Token: client.Token})
-	if err != nil {
-		return nil, err
-	}
-	plugins, err := v.pluginsOf(id)
-	if err != nil {
-		return nil, err
-	}
-	store, err := state.Open(ctx, v.state, state.Options{Repository: name, Prefix: id, Keeper: v.keeper})
-	if err != nil {
-		return nil, err
-	}
-	var prefix model.SecretName
-	if len(v.repositories) > 1 {
-		prefix = model.SecretName(id + "_")
-	}
-	return &bot.Repository{
-		GitHub: client, Mirror: mirror, Store: store, Evaluator: v.evaluator, Log: v.log.With("repository", name),
-		DriftInterval: v.driftInterval,
-		Engine: engine.New(engine.Config{
-			Store: store, Plugins: plugins,
-			Secrets:        func(name model.SecretName) (string, bool) { return secretFromEnvironment(prefix + name) },
-			SecretVariable: func(name model.SecretName) string { return (prefix + name).Variable() },
-		}),
-	}, nil
-}
-
-func (v *service) pluginsOf(id string) (resource.Registry, error) {
-	// The service's own credentials would let one repository's code reach what is another's.
-	var awsProfile string
-	if len(v.repositories) > 1 {
-		awsProfile = "trueup-" + id
-	}
-	if v.localRoot == "" {
-		plugins, off := newPlugins("", awsProfile), localOff{local.New("")}
-		plugins[off.Namespace()] = off
-		return plugins, nil
-	}
-	root := filepath.Join(v.localRoot, id)
-	if err := os.MkdirAll(root, 0o755); err != nil {
-		return nil, fmt.Errorf("making the repository's folder in --local-root: %w", err)
-	}
-	return newPlugins(root, awsProfile), nil
-}
-
-var errLocalOff = errors.New("the local plugin is off: it writes to the service's own disk, so its operator has to set --local-root")
-
-// localOff takes the local plugin's place, to say why it is missing.
-type localOff struct{ resource.Plugin }
-
-func (localOff) Locate(model.Object) (model.Location, error) { return nil, errLocalOff }
-
-func (localOff) Open(context.Context, model.Object, resource.Access) (resource.Client, error) {
-	return nil, errLocalOff
+	return v.assemble(ctx, client, tenancy{foldersByID: true, credentialsByID: len(v.repositories) > 1})
 }

@@ -24,6 +24,7 @@ const (
 	issues       scope = "issues"
 	pullRequests scope = "pull_requests"
 	checks       scope = "checks"
+	members      scope = "members"
 )
 
 type level string
@@ -44,7 +45,7 @@ func (g grants) allow(n needs) bool {
 	return g[n.scope] == write || g[n.scope] == read && n.level == read
 }
 
-var appGrants = grants{metadata: read, contents: write, issues: write, pullRequests: write, checks: write}
+var appGrants = grants{metadata: read, contents: write, issues: write, pullRequests: write, checks: write, members: read}
 
 type installation struct {
 	id    int64

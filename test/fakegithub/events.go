@@ -21,6 +21,7 @@ type event struct {
 	Comment     *commentJSON        `json:"comment,omitempty"`
 	CheckRun    *github.CheckRun    `json:"check_run,omitempty"`
 	CheckSuite  *github.CheckSuite  `json:"check_suite,omitempty"`
+	MergeGroup  *github.MergeGroup  `json:"merge_group,omitempty"`
 	Before      string              `json:"before,omitempty"`
 	After       string              `json:"after,omitempty"`
 	*push

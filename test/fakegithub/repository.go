@@ -63,6 +63,7 @@ type Repository struct {
 	issues    []*issue
 	comments  []*comment
 	checkRuns []*checkRun
+	queue     []*queued
 }
 
 // CreateRepository makes the private repository "owner/name" with the App

@@ -21,6 +21,10 @@ func (s *Server) routes() http.Handler {
 	api.GET("/repos/:owner/:repo/installation", s.endpoint(asApp, getRepositoryInstallation))
 	api.GET("/installation/repositories", s.endpoint(asInstallation, listInstalledRepositories))
 
+	s.routeTeams(api)
+	s.routeActions(api)
+	s.routeManifests(e, api)
+
 	repo := func(method, path string, scope scope, steps ...step) {
 		api.Add(method, "/repos/:owner/:repo"+path, s.endpoint(append([]step{asInstallation, inRepository(scope)}, steps...)...))
 	}
@@ -31,6 +35,7 @@ func (s *Server) routes() http.Handler {
 	repo(get, "/branches", contents, listBranches)
 	repo(get, "/branches/*", contents, getBranch)
 	repo(get, "/git/ref/heads/*", contents, getRef)
+	repo(get, "/git/matching-refs/heads/*", contents, listMatchingRefs)
 	repo(post, "/git/refs", contents, createRef)
 	repo(remove, "/git/refs/heads/*", contents, deleteRef)
 

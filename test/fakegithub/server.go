@@ -53,6 +53,8 @@ type Server struct {
 	repositories  []*Repository
 	installations []*installation
 	tokens        map[string]*token
+	teams         teams
+	manifests     manifests
 }
 
 // Start starts a stand-in, which stops when host ends.

@@ -2,7 +2,6 @@
 package minio
 
 import (
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -14,6 +13,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/stretchr/testify/require"
+
+	"github.com/trueup-iac/trueup/test/servers"
 )
 
 const (
@@ -32,11 +33,8 @@ type Server struct {
 // settings, and so its children's, at that server alone.
 func Start(t testing.TB) Server {
 	t.Helper()
-	program, err := exec.LookPath("minio")
-	if err != nil {
-		t.Skip("minio is not on PATH")
-	}
-	dir, address := t.TempDir(), freeAddress(t)
+	program := servers.Need(t, "minio")
+	dir, address := t.TempDir(), servers.FreeAddress(t)
 	command := exec.CommandContext(t.Context(), program, "server", "--quiet", "--address", address, filepath.Join(dir, "data"))
 	command.Env = []string{
 		"HOME=" + dir, "MINIO_UPDATE=off", "MINIO_BROWSER=off",
@@ -79,11 +77,4 @@ func (s Server) createBucket(t testing.TB) {
 			return
 		}
 	}
-}
-
-func freeAddress(t testing.TB) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }

@@ -1,4 +1,4 @@
-package server
+package bot
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/trueup-iac/trueup/bot"
 	"github.com/trueup-iac/trueup/bot/github"
 )
 
@@ -18,27 +17,30 @@ import (
 // left to the sweep.
 const attempts = 4
 
-// worker runs one repository's tasks. It connects on first use, so that one repository's trouble, or GitHub's,
+// Worker runs one repository's tasks. It connects on first use, so that one repository's trouble, or GitHub's,
 // stops neither the start nor the others.
-type worker struct {
-	name   string
-	config Config
-	log    *slog.Logger
+type Worker struct {
+	// Connect and then Open put the repository's parts together. After an error they are called again.
+	Connect func(context.Context) (*github.Client, error)
+	Open    func(context.Context, *github.Client) (*Repository, error)
+	Log     *slog.Logger
 
 	mutex      sync.Mutex
 	client     *github.Client
-	repository *bot.Repository
+	repository *Repository
 }
 
-func (w *worker) run(ctx context.Context, task bot.Task) []bot.Task {
-	log := w.log.With("flow", string(task.Flow))
+// Run carries out a task, with a few more tries if need be, and returns those that follow from it. An error has been
+// logged and put on the task's check already.
+func (w *Worker) Run(ctx context.Context, task Task) ([]Task, error) {
+	log := w.Log.With("flow", string(task.Flow))
 	if task.Pull != 0 {
 		log = log.With("pull", task.Pull)
 	}
 	pauses := &backoff.ExponentialBackOff{
 		InitialInterval: 400 * time.Millisecond, Multiplier: 3, RandomizationFactor: 0.2, MaxInterval: time.Minute,
 	}
-	next, err := backoff.Retry(ctx, func() ([]bot.Task, error) { return w.attempt(ctx, task) },
+	next, err := backoff.Retry(ctx, func() ([]Task, error) { return w.attempt(ctx, task) },
 		backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts),
 		backoff.WithNotify(func(err error, _ time.Duration) { log.Warn("trying again", "error", err) }))
 	switch {
@@ -52,14 +54,14 @@ func (w *worker) run(ctx context.Context, task bot.Task) []bot.Task {
 			log.Error("the failure could not be put on a check", "error", unsaid)
 		}
 	}
-	return next
+	return next, err
 }
 
-func (w *worker) attempt(ctx context.Context, task bot.Task) (next []bot.Task, err error) {
+func (w *Worker) attempt(ctx context.Context, task Task) (next []Task, err error) {
 	// One pull request must not take down the applies of every repository.
 	defer func() {
 		if cause := recover(); cause != nil {
-			w.log.Error("panic", "stack", string(debug.Stack()))
+			w.Log.Error("panic", "stack", string(debug.Stack()))
 			err = backoff.Permanent(fmt.Errorf("a fault in trueup: %v", cause))
 		}
 	}()
@@ -70,24 +72,24 @@ func (w *worker) attempt(ctx context.Context, task bot.Task) (next []bot.Task, e
 	return repository.Run(ctx, task)
 }
 
-func (w *worker) open(ctx context.Context) (_ *bot.Repository, err error) {
+func (w *Worker) open(ctx context.Context) (_ *Repository, err error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.client == nil {
-		w.client, err = w.config.App.Connect(ctx, w.name)
+		w.client, err = w.Connect(ctx)
 	}
 	if w.repository == nil && err == nil {
-		w.repository, err = w.config.Open(ctx, w.client)
+		w.repository, err = w.Open(ctx, w.client)
 	}
 	return w.repository, err
 }
 
-func (w *worker) reportFailure(ctx context.Context, task bot.Task, cause error) error {
+func (w *Worker) reportFailure(ctx context.Context, task Task, cause error) error {
 	w.mutex.Lock()
 	client := w.client
 	w.mutex.Unlock()
 	if client == nil {
 		return nil
 	}
-	return bot.ReportFailure(ctx, client, task, cause)
+	return failCheck(ctx, client, task, cause)
 }

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/trueup-iac/trueup/bot"
+	"github.com/trueup-iac/trueup/bot/git"
+	"github.com/trueup-iac/trueup/bot/github"
+	"github.com/trueup-iac/trueup/engine"
+	"github.com/trueup-iac/trueup/engine/forma"
+	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/plugins/local"
+	"github.com/trueup-iac/trueup/plugins/resource"
+	"github.com/trueup-iac/trueup/state"
+)
+
+// botParts is what either door makes a repository's flows from.
+type botParts struct {
+	*settings
+	workDir       string
+	driftInterval time.Duration
+
+	log       *slog.Logger
+	evaluator *forma.Evaluator
+}
+
+// tenancy says what is kept apart by a repository's numeric id. Where a process serves only one, nothing need be.
+type tenancy struct {
+	// foldersByID is for state and the local root, and credentialsByID for secrets and the clouds.
+	foldersByID, credentialsByID bool
+}
+
+func (b *botParts) assemble(ctx context.Context, client *github.Client, apart tenancy) (*bot.Repository, error) {
+	found, err := client.Repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id, name := strconv.FormatInt(found.ID, 10), strings.ToLower(found.FullName)
+	var folder, awsProfile string
+	var prefix model.SecretName
+	if apart.foldersByID {
+		folder = id
+	}
+	if apart.credentialsByID {
+		// The process's own credentials would let one repository's code reach what is another's.
+		awsProfile, prefix = "trueup-"+id, model.SecretName(id+"_")
+	}
+	mirror, err := git.Open(ctx, filepath.Join(b.workDir, id+".git"), git.Remote{URL: found.CloneURL, Token: client.Token})
+	if err != nil {
+		return nil, err
+	}
+	plugins, err := b.plugins(folder, awsProfile)
+	if err != nil {
+		return nil, err
+	}
+	store, err := state.Open(ctx, b.state, state.Options{Repository: name, Prefix: folder, Keeper: b.keeper})
+	if err != nil {
+		return nil, err
+	}
+	return &bot.Repository{
+		GitHub: client, Mirror: mirror, Store: store, Evaluator: b.evaluator, Log: b.log.With("repository", name),
+		DriftInterval: b.driftInterval,
+		Engine: engine.New(engine.Config{
+			Store: store, Plugins: plugins,
+			Secrets:        func(name model.SecretName) (string, bool) { return secretFromEnvironment(prefix + name) },
+			SecretVariable: func(name model.SecretName) string { return (prefix + name).Variable() },
+		}),
+	}, nil
+}
+
+func (b *botParts) plugins(folder, awsProfile string) (resource.Registry, error) {
+	if b.localRoot == "" {
+		plugins, off := newPlugins("", awsProfile), localOff{local.New("")}
+		plugins[off.Namespace()] = off
+		return plugins, nil
+	}
+	root := filepath.Join(b.localRoot, folder)
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return nil, fmt.Errorf("making the repository's folder in --local-root: %w", err)
+	}
+	return newPlugins(root, awsProfile), nil
+}
+
+var errLocalOff = errors.New("the local plugin is off: it writes to the bot's own disk, so its operator has to set --local-root")
+
+// localOff takes the local plugin's place, to say why it is missing.
+type localOff struct{ resource.Plugin }
+
+func (localOff) Locate(model.Object) (model.Location, error) { return nil, errLocalOff }
+
+func (localOff) Open(context.Context, model.Object, resource.Access) (resource.Client, error) {
+	return nil, errLocalOff
+}

@@ -1,0 +1,7 @@
+package fakegithub
+
+import "github.com/labstack/echo/v4"
+
+type teams struct{}
+
+func (s *Server) routeTeams(*echo.Group) {}
