@@ -108,7 +108,7 @@ func (r *Repository) takeSimulate(ctx context.Context, s summons) ([]Task, error
 	if !s.pull.Open {
 		return nil, r.notify(ctx, s, templates.NotOpen)
 	}
-	return []Task{{Flow: PullRequest, Pull: s.pull.Number}}, requests.put(ctx, r.Store, s.pull.Number, s.comment.ID)
+	return []Task{{Flow: PullRequest, Pull: s.pull.Number}}, requests.put(ctx, r.Store, s.pull.Number, newRequest(s))
 }
 
 func (r *Repository) takeApply(ctx context.Context, s summons) ([]Task, error) {

@@ -80,7 +80,7 @@ func (t *trip) run(ctx context.Context, now occasion, last simulation) (string, 
 	switch {
 	case !t.pull.Open || !now.deploys:
 		return wordNotice(templates.Closed)
-	case t.pull.Fork && (t.pull.Head != last.Head || now.request <= last.HeadSeen):
+	case t.pull.Fork && !now.request.allows(t.pull.Head, last):
 		// Not even an errand evaluates a fork's commit that no writer has allowed.
 		return wordFailure(templates.FailureView{Commit: t.pull.Head, Fork: true})
 	}

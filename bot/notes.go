@@ -25,8 +25,8 @@ const (
 	sightings   shelf[int, []sighting] = pullsFolder + "sightings"
 	logbooks    shelf[int, logbook]    = botFolder + "logbooks"
 
-	// The commands flow writes these. A request is the id of a pull request's latest /simulate.
-	requests     shelf[int, int64]    = botFolder + "requests"
+	// The commands flow writes these.
+	requests     shelf[int, request]  = botFolder + "requests"
 	orders       shelf[int64, order]  = botFolder + "orders"
 	readComments note[window]         = botFolder + "comments"
 	choices      shelf[int, []choice] = botFolder + "choices"

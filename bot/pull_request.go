@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 
 	"github.com/trueup-iac/trueup/bot/github"
 	"github.com/trueup-iac/trueup/engine"
@@ -41,7 +42,9 @@ func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) (
 		return r.forgetPull(ctx, pull)
 	}
 	if task.Force || !last.answers(now) || !last.Posted && last.Unposted == nil {
-		if last, err = r.simulatePull(ctx, now, last, task.Force); err != nil {
+		if last, err = r.simulatePull(ctx, now, last, task.Force); errors.Is(err, errOvertaken) {
+			return []Task{{Flow: PullRequest, Pull: pull.Number}}, nil
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -90,14 +93,14 @@ func (r *Repository) forgetPull(ctx context.Context, pull github.Pull) (next []T
 func (r *Repository) simulatePull(ctx context.Context, now occasion, last simulation, rerun bool) (simulation, error) {
 	pull := now.pull
 	next := simulation{
-		Head: pull.Head, Base: pull.Base, Deploys: now.deploys, Request: now.request, Agenda: now.agenda, HeadSeen: last.HeadSeen,
+		Head: pull.Head, Base: pull.Base, Deploys: now.deploys, Request: now.request.Comment, Agenda: now.agenda, HeadSeen: last.HeadSeen,
 	}
 	if pull.Fork && pull.Head != last.Head {
 		newest, err := r.newestComment(ctx, pull.Number)
 		if err != nil {
 			return next, err
 		}
-		next.HeadSeen = max(now.request, newest)
+		next.HeadSeen = max(now.request.Comment, newest)
 	}
 	// From here a check may be pending, and this note is what leads the sweep back to it.
 	if err := simulations.put(ctx, r.Store, pull.Number, next); err != nil {
@@ -109,12 +112,12 @@ func (r *Repository) simulatePull(ctx context.Context, now occasion, last simula
 	switch {
 	case !now.deploys:
 		next.Unposted.Result, err = noticeResult(github.Neutral, templates.OtherBase)
-	case pull.Fork && now.request <= next.HeadSeen:
+	case pull.Fork && !now.request.allows(pull.Head, next):
 		next.Unposted.Result, err = failureResult(github.ActionRequired, templates.FailureView{Commit: pull.Head, Fork: true})
 		// A /simulate that came too early to count is still answered.
-		next.Unposted.Quiet = now.request == last.Request
+		next.Unposted.Quiet = now.request.Comment == last.Request
 	default:
-		err = r.simulateMerged(ctx, now, &next)
+		err = r.untilOvertaken(ctx, pull, func(ctx context.Context) error { return r.simulateMerged(ctx, now, &next) })
 	}
 	if err != nil {
 		return next, err

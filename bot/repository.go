@@ -81,6 +81,8 @@ func (r *Repository) dispatch(ctx context.Context, task Task) ([]Task, error) {
 	switch task.Flow {
 	case PullRequest:
 		return r.lookAtPull(ctx, task, settings.DefaultBranch)
+	case Queue:
+		return r.lookAtQueue(ctx, task, settings.DefaultBranch)
 	case Merge:
 		return r.lookAtBranch(ctx, task, settings.DefaultBranch)
 	case Commands:

@@ -83,29 +83,44 @@ func (r *Repository) postOnce(ctx context.Context, thread int, name, body string
 // failCheck is the last resort for a task that was given up on: it ends the task's check with the cause.
 // It needs neither git nor state, which may be what is broken. A result that was already posted stands.
 func failCheck(ctx context.Context, client *github.Client, task Task, cause error) error {
-	subject := github.Subject{Pull: task.Pull}
+	subjects, err := subjectsOf(ctx, client, task)
+	if err != nil {
+		return err
+	}
+	for _, subject := range subjects {
+		failure, err := failureResult(github.Failure,
+			templates.FailureView{Commit: subject.Commit, Err: cause, Merged: task.Flow == Merge})
+		if err != nil {
+			return fmt.Errorf("wording the failure: %w", err)
+		}
+		if err := client.OfferCheck(ctx, subject, failure.Check); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// subjectsOf returns the checks that a task answers for.
+func subjectsOf(ctx context.Context, client *github.Client, task Task) (subjects []github.Subject, err error) {
 	switch task.Flow {
 	case PullRequest:
 		pull, err := client.Pull(ctx, task.Pull)
-		if err != nil {
-			return err
+		return []github.Subject{{Commit: pull.Head, Pull: task.Pull}}, err
+	case Queue:
+		entries, err := client.QueueEntries(ctx)
+		for _, entry := range entries {
+			if entry.Pull == task.Pull {
+				subjects = append(subjects, github.Subject{Commit: entry.Commit, Pull: task.Pull})
+			}
 		}
-		subject.Commit = pull.Head
+		return subjects, err
 	case Merge:
 		settings, err := client.Repository(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if subject.Commit, err = client.BranchHead(ctx, settings.DefaultBranch); err != nil {
-			return err
-		}
-	default:
-		return nil
+		head, err := client.BranchHead(ctx, settings.DefaultBranch)
+		return []github.Subject{{Commit: head}}, err
 	}
-	failure, err := failureResult(github.Failure,
-		templates.FailureView{Commit: subject.Commit, Err: cause, Merged: task.Flow == Merge})
-	if err != nil {
-		return fmt.Errorf("wording the failure: %w", err)
-	}
-	return client.OfferCheck(ctx, subject, failure.Check)
+	return nil, nil
 }

@@ -23,8 +23,8 @@ type simulation struct {
 	Request int64 `json:"request,omitzero"`
 	// Agenda is the occasion's.
 	Agenda string `json:"agenda,omitzero"`
-	// HeadSeen is the id of the newest comment when a fork's head was first seen. A comment names no commit, so only
-	// a later /simulate is known to be about this one.
+	// HeadSeen is the id of the newest comment when a fork's head was first seen. A /simulate that names no commit is
+	// known to be about this one only if it is later.
 	HeadSeen int64 `json:"headSeen,omitzero"`
 	// Revisions holds those of the stacks that it shows.
 	Revisions map[string]int `json:"revisions,omitempty"`
@@ -69,7 +69,7 @@ type occasion struct {
 	pull github.Pull
 	// deploys is set when the pull request goes into the default branch.
 	deploys   bool
-	request   int64
+	request   request
 	revisions revisions
 	// agenda changes with each decision, each errand that is done, and what a drift pull request proposes.
 	agenda string
@@ -104,7 +104,7 @@ func (s simulation) answers(now occasion) bool {
 		}
 	}
 	return s.Head == now.pull.Head && s.Base == now.pull.Base && s.Deploys == now.deploys &&
-		s.Request == now.request && s.Agenda == now.agenda && len(now.errands) == 0 &&
+		s.Request == now.request.Comment && s.Agenda == now.agenda && len(now.errands) == 0 &&
 		(!s.Failed || s.BranchAt == now.revisions.Commit)
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// sweep finds the work that no event announced. It asks GitHub for one list, however many pull requests are open.
+// sweep finds the work that no event announced. It asks GitHub for two lists, however many pull requests are open.
 func (r *Repository) sweep(ctx context.Context, branch string) ([]Task, error) {
 	noted, err := simulations.list(ctx, r.Store)
 	if err != nil {
@@ -20,6 +20,13 @@ func (r *Repository) sweep(ctx context.Context, branch string) ([]Task, error) {
 		return nil, err
 	}
 	tasks := []Task{{Flow: Merge}, {Flow: Commands}, {Flow: Drift, IfDue: true}}
+	queued, err := r.GitHub.QueueEntries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range queued {
+		tasks = append(tasks, Task{Flow: Queue, Pull: entry.Pull})
+	}
 	current := map[int]bool{}
 	for _, pull := range open {
 		last, err := simulations.get(ctx, r.Store, pull.Number)

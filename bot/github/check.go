@@ -68,18 +68,14 @@ func (c *Client) OfferCheck(ctx context.Context, subject Subject, check Check) e
 }
 
 func (c *Client) writeCheck(ctx context.Context, subject Subject, check Check, leave func(*gh.CheckRun) bool) error {
-	runs, err := c.ownChecks(ctx, subject.Commit)
+	run, hasAny, err := c.ownCheck(ctx, subject)
 	if err != nil {
 		return err
-	}
-	var run *gh.CheckRun
-	if i := slices.IndexFunc(runs, func(run *gh.CheckRun) bool { return run.GetExternalID() == strconv.Itoa(subject.Pull) }); i >= 0 {
-		run = runs[i]
 	}
 	// A branch rule goes by the commit's newest run, and takes neutral for a pass. So a neutral run must neither hide
 	// another subject's, nor stand while there is work to do.
 	switch {
-	case run == nil && len(runs) > 0 && check.Conclusion == Neutral:
+	case run == nil && hasAny && check.Conclusion == Neutral:
 	case run == nil, run.GetConclusion() == string(Neutral) && check.Conclusion == "":
 		_, _, err = c.rest.Checks.CreateCheckRun(ctx, c.owner, c.name, gh.CreateCheckRunOptions{
 			Name: CheckName, HeadSHA: subject.Commit, ExternalID: new(strconv.Itoa(subject.Pull)),
@@ -95,6 +91,15 @@ func (c *Client) writeCheck(ctx context.Context, subject Subject, check Check, l
 		})
 	}
 	return during("writing the check", err)
+}
+
+// ownCheck returns the subject's run, or nil, and whether the bot has any run on that commit.
+func (c *Client) ownCheck(ctx context.Context, subject Subject) (run *gh.CheckRun, hasAny bool, err error) {
+	runs, err := c.ownChecks(ctx, subject.Commit)
+	if i := slices.IndexFunc(runs, func(run *gh.CheckRun) bool { return run.GetExternalID() == strconv.Itoa(subject.Pull) }); i >= 0 {
+		run = runs[i]
+	}
+	return run, len(runs) > 0, err
 }
 
 // ownChecks lists the bot's runs on a commit, newest first.

@@ -54,13 +54,16 @@ func ParseEvent(name string, payload []byte) (Event, error) {
 			ExternalID string `json:"external_id"`
 		} `json:"check_run"`
 		CheckSuite checkSuite `json:"check_suite"`
+		MergeGroup struct {
+			HeadRef string `json:"head_ref"`
+		} `json:"merge_group"`
 		Repository struct {
 			ID            int64
 			FullName      string `json:"full_name"`
 			DefaultBranch string `json:"default_branch"`
 		}
 	}
-	if !slices.Contains([]string{"pull_request", "push", "issue_comment", "check_run", "check_suite"}, name) {
+	if !slices.Contains([]string{"pull_request", "push", "issue_comment", "merge_group", "check_run", "check_suite"}, name) {
 		return Event{}, nil
 	}
 	if err := json.Unmarshal(payload, &raw); err != nil {
@@ -73,6 +76,10 @@ func ParseEvent(name string, payload []byte) (Event, error) {
 		event.Kind, event.Pull = PullChanged, raw.Number
 	case "pull_request.closed":
 		event.Kind, event.Pull = PullClosed, raw.Number
+	case "merge_group.checks_requested":
+		if entry, found := parseQueueRef(raw.MergeGroup.HeadRef); found {
+			event.Kind, event.Pull = PullQueued, entry.Pull
+		}
 	case "push.":
 		if raw.Ref == "refs/heads/"+raw.Repository.DefaultBranch {
 			event.Kind = BranchPushed
