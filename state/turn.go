@@ -13,6 +13,10 @@ import (
 // ErrTurnLost ends the work of a process that could not renew its turn in time, so that another may have it.
 var ErrTurnLost = errors.New("the turn could not be renewed in time")
 
+// partingTime bounds each last call of a turn. A stopped process has only seconds left, and a claim that stays behind
+// expires by itself.
+const partingTime = 2 * time.Second
+
 // turn is one process's claim on a subject. A claimant writes a note of its own and then lists the others. Of two that
 // do so at once at least one sees the other and withdraws, and a turn that has ended leaves nothing behind.
 type turn struct {
@@ -37,8 +41,7 @@ func (s *Store) InTurn(ctx context.Context, subject []string, work func(context.
 	t := &turn{store: s, subject: subject, claim: newLease(), rivals: map[string]rival{}}
 	lock := s.holdLock(t.claim.Writer)
 	defer func() {
-		// A stopped process has only seconds left, and a claim that stays behind expires by itself.
-		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), partingTime)
 		defer cancel()
 		if t.withdraw(brief, t.claim.Writer) == nil {
 			lock.discard()
@@ -145,10 +148,17 @@ func (t *turn) keep(ctx context.Context, end context.CancelCauseFunc) {
 	}
 }
 
+// renew outlasts ctx a little. A write that was abandoned could land after the withdrawal, and block everyone for a term.
 func (t *turn) renew(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(partingTime, cancel) })()
 	now := time.Now()
 	t.claim.Renewed, t.claim.Expires = now, now.Add(t.store.options.LeaseTerm)
-	if err := PutNote(ctx, t.store, t.claim, t.key(t.claim.Writer)...); err != nil {
+	if err := PutNote(writing, t.store, t.claim, t.key(t.claim.Writer)...); err != nil {
 		return err
 	}
 	// A renewal that lands late may follow another's taking over.

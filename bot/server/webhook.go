@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"strings"
 
@@ -19,14 +18,8 @@ import (
 // maxPayload is the most that GitHub ever sends.
 const maxPayload = 25 << 20
 
-type webhook struct {
-	secret []byte
-	queues map[string]*queue
-	log    *slog.Logger
-}
-
-// receive answers in words, because GitHub shows the answer to whoever is setting the App up.
-func (w *webhook) receive(c echo.Context) error {
+// receiveWebhook answers in words, because GitHub shows the answer to whoever is setting the App up.
+func (r *replica) receiveWebhook(c echo.Context) error {
 	request := c.Request()
 	digest, signed := strings.CutPrefix(request.Header.Get("X-Hub-Signature-256"), "sha256=")
 	signature, err := hex.DecodeString(digest)
@@ -40,7 +33,7 @@ func (w *webhook) receive(c echo.Context) error {
 	if err != nil {
 		return c.String(http.StatusBadRequest, "the payload was cut short\n")
 	}
-	expected := hmac.New(sha256.New, w.secret)
+	expected := hmac.New(sha256.New, r.Secret)
 	expected.Write(payload)
 	if !hmac.Equal(signature, expected.Sum(nil)) {
 		return c.String(http.StatusUnauthorized, "wrong signature: the App's secret is not TRUEUP_WEBHOOK_SECRET\n")
@@ -52,14 +45,18 @@ func (w *webhook) receive(c echo.Context) error {
 		return c.String(http.StatusBadRequest, err.Error()+"\n")
 	}
 	tasks := bot.TasksFor(event)
-	queue := w.queues[event.Repository]
+	t := r.tenants[event.Repository]
 	switch {
 	case len(tasks) == 0:
 		return c.String(http.StatusOK, "ignored: nothing to do for this event\n")
-	case queue == nil:
+	case t == nil:
 		return c.String(http.StatusOK, "ignored: this repository is not among those given with --repository\n")
 	}
-	w.log.Info("event", "repository", event.Repository, "name", name, "delivery", request.Header.Get("X-GitHub-Delivery"))
-	queue.add(tasks...)
+	delivery := request.Header.Get("X-GitHub-Delivery")
+	if err := t.offer(jobsFor(delivery, tasks...)); err != nil {
+		t.log.Warn("event refused", "name", name, "delivery", delivery, "error", err)
+		return c.String(http.StatusServiceUnavailable, err.Error()+": the next sweep does this event's work\n")
+	}
+	t.log.Info("event", "name", name, "delivery", delivery)
 	return c.String(http.StatusAccepted, "accepted\n")
 }

@@ -31,6 +31,7 @@ var repositoryName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
 type service struct {
 	botParts
 	listen, githubURL, keyFile  string
+	metricsListen, queue        string
 	appID                       int64
 	repositories                []string
 	sweepInterval, drainTimeout time.Duration
@@ -58,6 +59,8 @@ SIGHUP starts a drift check at once.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&v.listen, "listen", ":8080", "the `address` to take webhooks on")
+	flags.StringVar(&v.metricsListen, "metrics-listen", "", "the `address` to serve /metrics on; keep it private, since they name repositories")
+	flags.StringVar(&v.queue, "queue", memoryQueue, "the `URL` of the queue that replicas share: "+queueForms)
 	flags.StringVar(&v.githubURL, "github-url", github.DefaultURL, "the base `URL` of GitHub's API")
 	flags.Int64Var(&v.appID, "app-id", 0, "the GitHub App's `id`")
 	flags.StringVar(&v.keyFile, "app-key-file", "", "the `file` with the App's private key")
@@ -73,7 +76,8 @@ SIGHUP starts a drift check at once.`,
 func (v *service) serve(ctx context.Context) error {
 	// A secret that is mounted from a file often ends in a line break.
 	secret := strings.TrimSpace(os.Getenv(webhookSecretVariable))
-	if err := v.check(secret); err != nil {
+	openQueue, badQueue := parseQueue(v.queue)
+	if err := errors.Join(v.check(secret), badQueue); err != nil {
 		return err
 	}
 	key, err := os.ReadFile(v.keyFile)
@@ -89,6 +93,12 @@ func (v *service) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var metrics net.Listener
+	if v.metricsListen != "" {
+		if metrics, err = new(net.ListenConfig).Listen(ctx, "tcp", v.metricsListen); err != nil {
+			return fmt.Errorf("--metrics-listen: %w", err)
+		}
+	}
 	v.evaluator = v.newEvaluator()
 	defer v.evaluator.Close()
 	checkDrift := make(chan os.Signal, 1)
@@ -99,7 +109,7 @@ func (v *service) serve(ctx context.Context) error {
 		v.sweepInterval = min(v.sweepInterval, v.driftInterval)
 	}
 	return server.Serve(ctx, listener, server.Config{
-		App: app, Secret: []byte(secret), Repositories: v.repositories, Open: v.open,
+		App: app, Secret: []byte(secret), Repositories: v.repositories, Open: v.open, OpenQueue: openQueue, Metrics: metrics,
 		SweepInterval: v.sweepInterval, CheckDrift: checkDrift, DrainTimeout: v.drainTimeout, Log: v.log,
 	})
 }

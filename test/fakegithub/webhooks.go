@@ -142,7 +142,7 @@ func (w *Webhooks) queue(deliveries ...Delivery) {
 		defer close(done)
 		<-previous
 		for _, d := range deliveries {
-			status, err := w.post(url, d)
+			status, err := w.Post(url, d)
 			w.mu.Lock()
 			w.attempts = append(w.attempts, Attempt{Delivery: d, Status: status, Err: err})
 			w.mu.Unlock()
@@ -150,7 +150,8 @@ func (w *Webhooks) queue(deliveries ...Delivery) {
 	}()
 }
 
-func (w *Webhooks) post(url string, d Delivery) (int, error) {
+// Post signs one delivery, sends it to url now and returns the status of the answer. It is not among the Attempts.
+func (w *Webhooks) Post(url string, d Delivery) (int, error) {
 	request, err := http.NewRequestWithContext(w.context, http.MethodPost, url, bytes.NewReader(d.Body))
 	if err != nil {
 		return 0, err

@@ -60,6 +60,11 @@ func (s Server) URL(prefix string) string {
 	return "s3://" + s.Bucket + "/" + prefix + "?endpoint=" + s.Endpoint + "&use_path_style=true&region=" + region
 }
 
+// Env returns the variables with which another process reaches the server, by a URL that has no query.
+func (s Server) Env() []string {
+	return []string{"AWS_ACCESS_KEY_ID=" + accessKey, "AWS_SECRET_ACCESS_KEY=" + secretKey, "AWS_REGION=" + region, "AWS_ENDPOINT_URL=" + s.Endpoint}
+}
+
 // createBucket also waits for the server to start.
 func (s Server) createBucket(t testing.TB) {
 	client := s3.New(s3.Options{

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -29,6 +30,8 @@ type Service struct {
 	github *fakegithub.Server
 	served []*fakegithub.Repository
 	dir    string
+
+	metricsURL string
 
 	process *exec.Cmd
 	// exited is closed when process has ended.
@@ -57,6 +60,15 @@ func NewService(host fakegithub.Host, github *fakegithub.Server, repositories ..
 	s.must(os.WriteFile(s.path("log"), nil, 0o600))
 	host.Cleanup(s.Kill)
 	return s
+}
+
+// Replica prepares another process with the same settings, state and local root. Disk and RequireConverged stay with s.
+func (s *Service) Replica() *Service {
+	s.host.Helper()
+	replica := NewService(s.host, s.github, s.served...)
+	replica.StateURL, replica.Env = s.StateURL, slices.Clone(s.Env)
+	replica.Args = append([]string{"--local-root", s.path("files")}, s.Args...)
+	return replica
 }
 
 func (s *Service) path(name string) string { return filepath.Join(s.dir, name) }
@@ -111,28 +123,40 @@ func (s *Service) Start() {
 		close(exited)
 	}()
 	s.WaitUntil("the service listens", func() bool {
-		address, listening := listeningAddress(s.Log()[earlier:])
-		s.URL = "http://" + address
+		address, metrics, listening := listeningAddresses(s.Log()[earlier:])
+		s.URL, s.metricsURL = "http://"+address, "http://"+metrics
 		return listening
 	})
 	s.github.Webhooks.SetURL(s.URL + "/webhook")
 }
 
-func listeningAddress(log string) (address string, found bool) {
+func listeningAddresses(log string) (address, metrics string, found bool) {
 	for line := range strings.Lines(log) {
-		var entry struct{ Msg, Address string }
+		var entry struct{ Msg, Address, Metrics string }
 		if json.Unmarshal([]byte(line), &entry) == nil && entry.Msg == "listening" {
-			return entry.Address, true
+			return entry.Address, entry.Metrics, true
 		}
 	}
-	return "", false
+	return "", "", false
 }
 
 // Stop asks the service to shut down, and requires that it does so cleanly.
 func (s *Service) Stop() {
 	s.host.Helper()
+	s.Terminate()
+	s.AwaitStop()
+}
+
+// Terminate is the first half of Stop.
+func (s *Service) Terminate() {
+	s.host.Helper()
 	s.github.Webhooks.SetURL("")
 	s.must(s.process.Process.Signal(syscall.SIGTERM))
+}
+
+// AwaitStop is the second half of Stop.
+func (s *Service) AwaitStop() {
+	s.host.Helper()
 	select {
 	case <-s.exited:
 	case <-time.After(patience):

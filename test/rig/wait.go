@@ -1,10 +1,8 @@
 package rig
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -59,13 +57,9 @@ func (s *Service) Settle() {
 
 func (s *Service) tasks() int {
 	s.host.Helper()
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, s.URL+"/healthz", nil)
-	s.must(err)
-	response, err := http.DefaultClient.Do(request)
-	s.must(err)
-	defer response.Body.Close()
+	_, body := s.Get("/healthz")
 	var health struct{ Tasks int }
-	s.must(json.NewDecoder(response.Body).Decode(&health))
+	s.must(json.Unmarshal([]byte(body), &health))
 	return health.Tasks
 }
 
