@@ -17,7 +17,7 @@ import (
 const program = "the program"
 
 // With no npm build, a fall back to npm shows as an error and reaches no registry.
-var testPlatform = platform{apple: build{"pkl-test", fmt.Sprintf("%x", sha256.Sum256([]byte(program)))}}
+var testPlatform = platform{apple: build{name: "pkl-test", sum: fmt.Sprintf("%x", sha256.Sum256([]byte(program)))}}
 
 func release(t *testing.T, asset, body string) string {
 	mux := http.NewServeMux()
@@ -57,4 +57,15 @@ func TestFailureLeavesNoFile(t *testing.T) {
 			assert.Empty(t, left)
 		})
 	}
+}
+
+func TestEachPlatformIsPinnedToOneVersion(t *testing.T) {
+	for _, name := range []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64"} {
+		builds, ok := pinned(name)
+		require.True(t, ok, name)
+		assert.Regexp(t, "^[0-9a-f]{64}$", builds.apple.sum)
+		assert.Equal(t, npmBuilds["linux/amd64"].version, builds.apple.version)
+	}
+	_, ok := pinned("windows/amd64")
+	assert.False(t, ok)
 }

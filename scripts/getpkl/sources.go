@@ -48,8 +48,8 @@ func fromNPM(ctx context.Context, want build, file string) error {
 	}
 	defer os.RemoveAll(folder)
 
-	log.Printf("fetching %s@%s", want.name, version)
-	pack := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", want.name+"@"+version)
+	log.Printf("fetching %s@%s", want.name, want.version)
+	pack := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", want.name+"@"+want.version)
 	pack.Dir, pack.Stderr = folder, os.Stderr
 	name, err := pack.Output()
 	if err != nil {
