@@ -83,8 +83,14 @@ func ask(ctx context.Context, s *screen, question string) error {
 	return err
 }
 
-// readAnswer returns the next line that is typed, trimmed and in lower case. The end of input declines.
+// readAnswer is readLine in lower case.
 func readAnswer(ctx context.Context, s *screen) (string, error) {
+	line, err := readLine(ctx, s)
+	return strings.ToLower(line), err
+}
+
+// readLine returns the next line that is typed, trimmed. The end of input declines.
+func readLine(ctx context.Context, s *screen) (string, error) {
 	if err := s.flush(); err != nil {
 		return "", err
 	}
@@ -104,6 +110,6 @@ func readAnswer(ctx context.Context, s *screen) (string, error) {
 			s.line()
 			return "", errDeclined
 		}
-		return strings.ToLower(strings.TrimSpace(line)), nil
+		return strings.TrimSpace(line), nil
 	}
 }

@@ -14,6 +14,7 @@ type report struct {
 	Outcome   *outcomeReport   `json:"outcome,omitzero"`
 	Resources []resourceReport `json:"resources,omitzero"`
 	Written   []string         `json:"written,omitzero"`
+	Kept      []string         `json:"kept,omitzero"`
 	Warnings  []model.Warning  `json:"warnings"`
 	Errors    model.Problems   `json:"errors"`
 }

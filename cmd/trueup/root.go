@@ -64,8 +64,10 @@ Exit status: 0 done, 1 error, 2 changes or drift found (with --detailed-exitcode
 		newDriftCommand(s),
 		newDestroyCommand(s),
 		newInventoryCommand(s),
+		newInitCommand(s),
 		newSchemaCommand(),
 		newServeCommand(s),
+		newActionCommand(s),
 	)
 	return root
 }
