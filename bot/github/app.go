@@ -15,11 +15,13 @@ import (
 	gh "github.com/google/go-github/v62/github"
 )
 
-// DefaultURL is the API of github.com.
-const DefaultURL = "https://api.github.com/"
-
 // App is a GitHub App's identity.
 type App struct {
+	// ReadOnly narrows the tokens of later connections to what a simulation needs.
+	ReadOnly bool
+	// OnToken, when set, is told each new installation token.
+	OnToken func(token string)
+
 	api *url.URL
 	id  int64
 	key []byte
@@ -28,9 +30,9 @@ type App struct {
 
 // NewApp checks the API's base URL and the private key, which is PEM. It makes no request.
 func NewApp(apiURL string, id int64, key []byte, log *slog.Logger) (*App, error) {
-	api, err := url.Parse(strings.TrimRight(apiURL, "/") + "/")
-	if err != nil || api.Host == "" || api.User != nil || api.Scheme != "https" && api.Scheme != "http" {
-		return nil, fmt.Errorf("the URL of GitHub's API must look like %s or https://HOST/api/v3/", DefaultURL)
+	api, err := parseAPI(apiURL)
+	if err != nil {
+		return nil, err
 	}
 	app := &App{api: api, id: id, key: key, log: log}
 	_, err = app.signer(http.DefaultTransport)
@@ -46,7 +48,8 @@ func (a *App) signer(next http.RoundTripper) (*ghinstallation.AppsTransport, err
 	return signer, nil
 }
 
-// Connect returns the client of a repository, given as owner/name. Its tokens open that repository and no other.
+// Connect returns the client of a repository, given as owner/name. Its tokens open that repository and no other,
+// with no more rights than the flows use.
 func (a *App) Connect(ctx context.Context, repository string) (*Client, error) {
 	owner, name, _ := strings.Cut(repository, "/")
 	signer, err := a.signer(newNetwork())
@@ -58,7 +61,7 @@ func (a *App) Connect(ctx context.Context, repository string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("signing in as App %d: %w", a.id, err)
 	}
-	installed := &installation{find: func(ctx context.Context) (*ghinstallation.Transport, error) {
+	installed := &installation{onToken: a.OnToken, find: func(ctx context.Context) (*ghinstallation.Transport, error) {
 		found, _, err := asApp.Apps.FindRepositoryInstallation(ctx, owner, name)
 		if err != nil {
 			// With %w, a missing installation would pass for GitHub's refusal of the request that needed it.
@@ -66,13 +69,14 @@ func (a *App) Connect(ctx context.Context, repository string) (*Client, error) {
 		}
 		// The library writes to the signer that it is given, so each installation gets its own.
 		transport := ghinstallation.NewFromAppsTransport(new(*signer), found.GetID())
-		allocate(&transport.InstallationTokenOptions).Repositories = []string{name}
-		return transport, nil
+		options := allocate(&transport.InstallationTokenOptions)
+		options.Repositories = []string{name}
+		return transport, narrow(allocate(&options.Permissions), found.GetPermissions(), a.ReadOnly)
 	}}
 	return &Client{
 		// Patience is outside authentication, since a wait can outlast a token.
 		rest:  a.rest(newCache(newPatience(installed, a.log))),
-		owner: owner, name: name, appID: a.id, login: app.GetSlug() + "[bot]", token: installed.token,
+		owner: owner, name: name, login: app.GetSlug() + botSuffix, token: installed.token,
 	}, nil
 }
 
@@ -82,17 +86,4 @@ func allocate[T any](field **T) *T {
 	return *field
 }
 
-func (a *App) rest(transport http.RoundTripper) *gh.Client {
-	client := gh.NewClient(&http.Client{
-		Transport: transport,
-		// The transport signs every request, so a redirect must not lead it to another host.
-		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-			if next.URL.Host != a.api.Host || next.URL.Scheme != a.api.Scheme || len(earlier) > 3 {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
-	})
-	client.BaseURL, client.UserAgent = a.api, "trueup"
-	return client
-}
+func (a *App) rest(transport http.RoundTripper) *gh.Client { return newREST(a.api, transport) }

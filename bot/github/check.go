@@ -68,6 +68,9 @@ func (c *Client) OfferCheck(ctx context.Context, subject Subject, check Check) e
 }
 
 func (c *Client) writeCheck(ctx context.Context, subject Subject, check Check, leave func(*gh.CheckRun) bool) error {
+	if check.Conclusion == "" {
+		c.begun.add(subject)
+	}
 	run, hasAny, err := c.ownCheck(ctx, subject)
 	if err != nil {
 		return err
@@ -89,6 +92,9 @@ func (c *Client) writeCheck(ctx context.Context, subject Subject, check Check, l
 		_, _, err = c.rest.Checks.UpdateCheckRun(ctx, c.owner, c.name, run.GetID(), gh.UpdateCheckRunOptions{
 			Name: CheckName, Status: check.status(), Conclusion: check.conclusion(), Output: check.output(),
 		})
+	}
+	if err == nil && check.Conclusion != "" {
+		c.begun.remove(subject)
 	}
 	return during("writing the check", err)
 }
@@ -112,7 +118,7 @@ func (c *Client) ownChecks(ctx context.Context, commit string) ([]*gh.CheckRun, 
 		}
 		return found.CheckRuns, response, nil
 	}, func(run *gh.CheckRun) *gh.CheckRun { return run }, nil)
-	runs = slices.DeleteFunc(runs, func(run *gh.CheckRun) bool { return run.GetApp().GetID() != c.appID })
+	runs = slices.DeleteFunc(runs, func(run *gh.CheckRun) bool { return run.GetApp().GetSlug()+botSuffix != c.login })
 	slices.SortFunc(runs, func(a, b *gh.CheckRun) int { return cmp.Compare(b.GetID(), a.GetID()) })
 	return runs, during("listing checks", err)
 }

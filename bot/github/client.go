@@ -10,14 +10,16 @@ import (
 	gh "github.com/google/go-github/v62/github"
 )
 
+const botSuffix = "[bot]"
+
 // Client acts on one repository as the bot. It is safe for concurrent use.
 type Client struct {
 	rest        *gh.Client
 	owner, name string
-	// appID and login are how the bot knows its own checks and comments.
-	appID int64
+	// login is how the bot knows its own checks and comments: its App's slug, and botSuffix.
 	login string
 	token func(context.Context) (string, error)
+	begun begunChecks
 }
 
 // Repository is what GitHub says of a repository.

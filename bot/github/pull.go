@@ -2,6 +2,9 @@ package github
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -69,6 +72,10 @@ func (c *Client) PullsFrom(ctx context.Context, branch string) ([]Pull, error) {
 func (c *Client) OpenPull(ctx context.Context, branch, base, title, body string) (Pull, error) {
 	raw, _, err := c.rest.PullRequests.Create(ctx, c.owner, c.name,
 		&gh.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body})
+	if hasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "GitHub Actions is not permitted") {
+		err = fmt.Errorf(`turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > `+
+			"General, in the organisation first if it is greyed out, or give the workflow an App's key: %w", err)
+	}
 	return c.newPull(raw), during("opening a pull request", err)
 }
 

@@ -27,6 +27,8 @@ type botParts struct {
 	*settings
 	workDir       string
 	driftInterval time.Duration
+	// readOnly is set for a pull request's job, which gets neither the keeper nor secrets, whatever it was given.
+	readOnly bool
 
 	log       *slog.Logger
 	evaluator *forma.Evaluator
@@ -61,16 +63,20 @@ func (b *botParts) assemble(ctx context.Context, client *github.Client, apart te
 	if err != nil {
 		return nil, err
 	}
-	store, err := state.Open(ctx, b.state, state.Options{Repository: name, Prefix: folder, Keeper: b.keeper})
+	keeper, secrets := b.keeper, func(name model.SecretName) (string, bool) { return secretFromEnvironment(prefix + name) }
+	if b.readOnly {
+		keeper, secrets = "", func(model.SecretName) (string, bool) { return "", false }
+	}
+	store, err := state.Open(ctx, b.state, state.Options{Repository: name, Prefix: folder, Keeper: keeper})
 	if err != nil {
 		return nil, err
 	}
 	return &bot.Repository{
 		GitHub: client, Mirror: mirror, Store: store, Evaluator: b.evaluator, Log: b.log.With("repository", name),
-		DriftInterval: b.driftInterval,
+		DriftInterval: b.driftInterval, ReadOnly: b.readOnly,
 		Engine: engine.New(engine.Config{
 			Store: store, Plugins: plugins,
-			Secrets:        func(name model.SecretName) (string, bool) { return secretFromEnvironment(prefix + name) },
+			Secrets:        secrets,
 			SecretVariable: func(name model.SecretName) string { return (prefix + name).Variable() },
 		}),
 	}, nil

@@ -36,7 +36,9 @@ func readEnvironment(command *cobra.Command, _ []string) error {
 	return errors.Join(faults...)
 }
 
-// secretFromEnvironment gives the engine the value behind formae.secret.
+// secretFromEnvironment gives the engine the value behind formae.secret. An empty variable counts as unset, because
+// that is what a workflow passes for a secret that does not exist.
 func secretFromEnvironment(name model.SecretName) (string, bool) {
-	return os.LookupEnv(name.Variable())
+	value := os.Getenv(name.Variable())
+	return value, value != ""
 }

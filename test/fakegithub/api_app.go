@@ -45,7 +45,7 @@ func createToken(c *call) error {
 	if err := c.decode(&request); err != nil {
 		return err
 	}
-	issued := &token{installation: installed, grants: appGrants, expiresAt: now().Add(time.Hour)}
+	issued := &token{actor: c.server.bot(), installation: installed, grants: appGrants, expiresAt: now().Add(time.Hour)}
 	if err := c.server.narrow(issued, request); err != nil {
 		return err
 	}

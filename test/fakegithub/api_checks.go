@@ -2,6 +2,7 @@ package fakegithub
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strconv"
 
@@ -40,12 +41,12 @@ func createCheckRun(c *call) error {
 	if sha != request.HeadSHA {
 		return invalid("CheckRun", "head_sha", "invalid", "")
 	}
-	run := &checkRun{CheckRun: CheckRun{ID: c.server.nextID(), HeadSHA: sha, Status: "queued"}, repo: c.repo, startedAt: now()}
+	run := &checkRun{CheckRun: CheckRun{ID: c.server.nextID(), HeadSHA: sha, Status: "queued"}, repo: c.repo, author: c.token.actor, startedAt: now()}
 	run.update(request)
 	c.repo.checkRuns = append(c.repo.checkRuns, run)
-	run.emit(c.server.bot(), "created")
+	run.emit(c.token.actor, "created")
 	if run.Completed() {
-		run.emit(c.server.bot(), "completed")
+		run.emit(c.token.actor, "completed")
 	}
 	return c.created(run.json())
 }
@@ -55,9 +56,12 @@ func updateCheckRun(c *call) error {
 	if err != nil {
 		return err
 	}
+	if c.checkRun.author != c.token.actor {
+		return refuse(http.StatusForbidden, "Invalid app_id - check run can only be modified by the GitHub App that created it")
+	}
 	c.checkRun.update(request)
 	if request.Conclusion != nil {
-		c.checkRun.emit(c.server.bot(), "completed")
+		c.checkRun.emit(c.token.actor, "completed")
 	}
 	return c.ok(c.checkRun.json())
 }
@@ -76,7 +80,7 @@ func listCheckRuns(c *call) error {
 		superseded := seen[run.Name] && which == "latest"
 		seen[run.Name] = true
 		return !superseded && c.wants("check_name", run.Name) && c.wants("status", run.Status) &&
-			c.wants("app_id", strconv.FormatInt(AppID, 10))
+			c.wants("app_id", strconv.FormatInt(c.server.appOf(run.author).GetID(), 10))
 	})
 	return c.ok(github.ListCheckRunsResults{Total: new(len(runs)), CheckRuns: convert(page(c, runs), (*checkRun).json)})
 }

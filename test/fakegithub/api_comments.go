@@ -58,7 +58,7 @@ func createComment(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.created(c.issue.addComment(c.server.bot(), body).json())
+	return c.created(c.issue.addComment(c.token.actor, body).json())
 }
 
 func editComment(c *call) error {
@@ -66,12 +66,12 @@ func editComment(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.comment.edit(c.server.bot(), body)
+	c.comment.edit(c.token.actor, body)
 	return c.ok(c.comment.json())
 }
 
 func deleteComment(c *call) error {
-	c.comment.delete(c.server.bot())
+	c.comment.delete(c.token.actor)
 	return c.NoContent(http.StatusNoContent)
 }
 
@@ -91,7 +91,7 @@ func createReaction(c *call) error {
 	if same := find(c.comment.reactions, func(r *reaction) bool { return r.content == request.Content }); same != nil {
 		return c.ok(c.server.reactionJSON(same))
 	}
-	added := &reaction{id: c.server.nextID(), author: c.server.bot(), content: request.Content}
+	added := &reaction{id: c.server.nextID(), author: c.token.actor, content: request.Content}
 	c.comment.reactions = append(c.comment.reactions, added)
 	return c.created(c.server.reactionJSON(added))
 }

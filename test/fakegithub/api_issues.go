@@ -53,7 +53,7 @@ func createIssue(c *call) error {
 	if err := checkWording("Issue", new(request.GetTitle()), request.Body); err != nil {
 		return err
 	}
-	created := c.repo.addIssue(c.server.bot(), request.GetTitle(), request.GetBody())
+	created := c.repo.addIssue(c.token.actor, request.GetTitle(), request.GetBody())
 	created.labels = request.GetLabels()
 	return c.created(created.json())
 }
@@ -78,10 +78,10 @@ func (c *call) editIssue(resource string, title, body, state *string) error {
 	if err := cmp.Or(checkWording(resource, title, body), checkOneOf("state", wanted, "open", "closed")); err != nil {
 		return err
 	}
-	if err := c.issue.changeState(c.server.bot(), wanted == "open"); err != nil {
+	if err := c.issue.changeState(c.token.actor, wanted == "open"); err != nil {
 		return err
 	}
-	c.issue.reword(c.server.bot(), title, body)
+	c.issue.reword(c.token.actor, title, body)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package fakegithub
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -58,6 +59,9 @@ func createPull(c *call) error {
 	if err := checkWording("PullRequest", new(request.GetTitle()), request.Body); err != nil {
 		return err
 	}
+	if c.repo.workflows.mayNotOpenPulls && c.token.actor.login == ActionsLogin {
+		return refuse(http.StatusForbidden, "GitHub Actions is not permitted to create or approve pull requests.")
+	}
 	p := &pull{headRepo: c.repo, headBranch: request.GetHead(), baseBranch: request.GetBase(), draft: request.GetDraft()}
 	if owner, branch, qualified := strings.Cut(request.GetHead(), ":"); qualified {
 		p.headRepo, p.headBranch = c.server.repository(owner+"/"+c.repo.Name), branch
@@ -65,7 +69,7 @@ func createPull(c *call) error {
 	if !c.token.sees(p.headRepo) {
 		return invalid("PullRequest", "head", "invalid", "")
 	}
-	if err := c.repo.openPull(c.server.bot(), p, request.GetTitle(), request.GetBody()); err != nil {
+	if err := c.repo.openPull(c.token.actor, p, request.GetTitle(), request.GetBody()); err != nil {
 		return err
 	}
 	return c.created(p.freshJSON())
@@ -80,7 +84,7 @@ func editPull(c *call) error {
 	if err := c.editIssue("PullRequest", request.Title, request.Body, request.State); err != nil {
 		return err
 	}
-	if err := p.retarget(c.server.bot(), *cmp.Or(request.Base, &p.baseBranch)); err != nil {
+	if err := p.retarget(c.token.actor, *cmp.Or(request.Base, &p.baseBranch)); err != nil {
 		return err
 	}
 	return c.ok(p.fullJSON())

@@ -66,7 +66,7 @@ func createRef(c *call) error {
 	if sha, ok := c.repo.git.resolve(request.SHA); !ok || sha != request.SHA {
 		return unprocessable("Object does not exist")
 	}
-	if err := c.repo.moveBranch(c.server.bot(), branch, request.SHA); err != nil {
+	if err := c.repo.moveBranch(c.token.actor, branch, request.SHA); err != nil {
 		return err
 	}
 	return c.created(c.repo.refJSON(branch))
@@ -80,7 +80,7 @@ func deleteRef(c *call) error {
 	case branch == DefaultBranch:
 		return unprocessable("Cannot delete the default branch")
 	}
-	if err := c.repo.moveBranch(c.server.bot(), branch, ""); err != nil {
+	if err := c.repo.moveBranch(c.token.actor, branch, ""); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)

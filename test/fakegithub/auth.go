@@ -25,6 +25,7 @@ const (
 	pullRequests scope = "pull_requests"
 	checks       scope = "checks"
 	members      scope = "members"
+	actions      scope = "actions"
 )
 
 type level string
@@ -62,6 +63,8 @@ func (s *Server) installationFor(owner *account) *installation {
 }
 
 type token struct {
+	// actor is the App's bot, or that of Actions.
+	actor        *account
 	installation *installation
 	// repositories is empty if the token covers the whole installation.
 	repositories []*Repository

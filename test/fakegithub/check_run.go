@@ -42,6 +42,7 @@ type Annotation struct {
 type checkRun struct {
 	CheckRun
 	repo                   *Repository
+	author                 *account
 	startedAt, completedAt time.Time
 }
 

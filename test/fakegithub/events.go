@@ -25,6 +25,8 @@ type event struct {
 	Before      string              `json:"before,omitempty"`
 	After       string              `json:"after,omitempty"`
 	*push
+	Workflow string            `json:"workflow,omitempty"`
+	Inputs   map[string]string `json:"inputs,omitempty"`
 
 	Repository   *github.Repository   `json:"repository"`
 	Sender       *github.User         `json:"sender"`
@@ -55,7 +57,14 @@ func (r *Repository) emit(who *account, name string, e event) {
 }
 
 func (p *pull) emit(who *account, action string, changes *github.EditChange) {
-	p.repo.emit(who, "pull_request", event{Action: action, Changes: changes, Number: p.number, PullRequest: p.freshJSON()})
+	shown := p.freshJSON()
+	if action == "closed" {
+		// Counting takes a run of git, so other events go without.
+		if changed, err := p.repo.git.run("diff", "--name-only", "-z", p.baseSHA+"..."+p.headSHA); err == nil {
+			shown.ChangedFiles = new(len(splitAtNUL(changed)))
+		}
+	}
+	p.repo.emit(who, "pull_request", event{Action: action, Changes: changes, Number: p.number, PullRequest: shown})
 }
 
 func (p *pull) emitSynchronize(who *account, before string) {

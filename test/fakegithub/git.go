@@ -141,7 +141,7 @@ func (g gitDir) merge(method MergeMethod, base, head, message string) (string, e
 		return g.inWorkTree(webFlow, checkout(base), []string{"merge", "--squash", head},
 			[]string{"commit", "--allow-empty", "-m", message})
 	case Rebase:
-		tip, err := g.inWorkTree(webFlow, checkout(head), []string{"rebase", "--force-rebase", base})
+		tip, err := g.inWorkTree(webFlow, checkout(head), []string{"rebase", "--force-rebase", "--no-keep-empty", base})
 		if err != nil {
 			_, abortErr := g.inWorkTree(webFlow, []string{"rebase", "--abort"})
 			return "", errors.Join(err, abortErr)

@@ -40,7 +40,8 @@ func (s *Server) serveGit(c echo.Context) error {
 	}
 	backend.ServeHTTP(c.Response(), request)
 	if pushing {
-		return repo.noticePushes(s.bot())
+		_, secret, _ := request.BasicAuth()
+		return repo.noticePushes(s.tokens[secret].actor)
 	}
 	return nil
 }

@@ -12,10 +12,7 @@ type viaApp struct {
 }
 
 func (s *Server) viaApp(author *account) viaApp {
-	if author != s.bot() {
-		return viaApp{}
-	}
-	return viaApp{s.appJSON()}
+	return viaApp{s.appOf(author)}
 }
 
 type issueJSON struct {

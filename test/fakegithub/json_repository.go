@@ -73,7 +73,7 @@ func (run *checkRun) json() *github.CheckRun {
 	// GitHub links no pull request that comes from a fork.
 	pulls := filter(repo.pulls(), func(p *pull) bool { return p.isOpen() && p.headSHA == run.HeadSHA && p.headRepo == repo })
 	return &github.CheckRun{
-		ID: &run.ID, Name: &run.Name, HeadSHA: &run.HeadSHA, App: repo.server.appJSON(),
+		ID: &run.ID, Name: &run.Name, HeadSHA: &run.HeadSHA, App: repo.server.appOf(run.author),
 		Status: &run.Status, Conclusion: optional(run.Conclusion),
 		ExternalID: &run.ExternalID, DetailsURL: optional(run.DetailsURL),
 		StartedAt: stamp(run.startedAt), CompletedAt: stamp(run.completedAt),

@@ -41,10 +41,10 @@ func (r *Repository) Comments(number int) []Comment {
 	})
 }
 
-// BotComments returns those of Comments that the App wrote.
+// BotComments returns those of Comments that the App or a workflow's job wrote.
 func (r *Repository) BotComments(number int) []Comment {
 	r.server.host.Helper()
-	return filter(r.Comments(number), func(c Comment) bool { return c.Author == BotLogin })
+	return filter(r.Comments(number), func(c Comment) bool { return c.Author == BotLogin || c.Author == ActionsLogin })
 }
 
 // Issues returns the issues that are not pull requests, oldest first.

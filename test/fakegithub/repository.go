@@ -64,6 +64,7 @@ type Repository struct {
 	comments  []*comment
 	checkRuns []*checkRun
 	queue     []*queued
+	workflows workflows
 }
 
 // CreateRepository makes the private repository "owner/name" with the App

@@ -22,7 +22,7 @@ func (s *Server) routes() http.Handler {
 	api.GET("/installation/repositories", s.endpoint(asInstallation, listInstalledRepositories))
 
 	s.routeTeams(api)
-	s.routeActions(api)
+	s.routeActions(e, api)
 	s.routeManifests(e, api)
 
 	repo := func(method, path string, scope scope, steps ...step) {
