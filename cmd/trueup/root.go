@@ -67,6 +67,7 @@ Exit status: 0 done, 1 error, 2 changes or drift found (with --detailed-exitcode
 		newInitCommand(s),
 		newSchemaCommand(),
 		newServeCommand(s),
+		newCreateAppCommand(),
 		newActionCommand(s),
 	)
 	return root
