@@ -28,7 +28,7 @@ func (w *world) stopped() int {
 // pullsOfTheBot returns the open drift pull requests.
 func (w *world) pullsOfTheBot() (numbers []int) {
 	for _, pull := range w.repo.Pulls() {
-		if pull.Open && pull.Author == fakegithub.BotLogin {
+		if pull.Open && isBot(pull.Author) {
 			numbers = append(numbers, pull.Number)
 		}
 	}
@@ -59,7 +59,7 @@ func logsIn(t *testing.T, folder string) files {
 
 func TestOneChangeIsAbsorbedAndOneRevertedInAnOrdinaryPullRequest(t *testing.T) {
 	folder := t.TempDir()
-	w, _ := newServed(t, "--state", "file://"+folder)
+	w := newWorld(t, "TRUEUP_STATE=file://"+folder)
 	pull := w.stopped()
 	logs := logsIn(t, folder)
 

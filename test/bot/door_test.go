@@ -17,6 +17,10 @@ type door interface {
 	CheckDrift()
 	LocalRoot(*fakegithub.Repository) string
 	Disk(*fakegithub.Repository) fakegithub.Files
+	// Log returns all that the bot has printed.
+	Log() string
+	// setVariables replaces the settings and secrets that the scenario gave, and sweeps.
+	setVariables(...string)
 }
 
 // webhookDoor is `trueup serve`.
@@ -36,3 +40,47 @@ func (d webhookDoor) sweep() {
 	d.Start()
 	d.settle()
 }
+
+func (d webhookDoor) setVariables(variables ...string) {
+	d.t.Helper()
+	d.Env = variables
+	d.sweep()
+}
+
+// actionDoor is `trueup action`.
+type actionDoor struct {
+	*rig.Actions
+	t *testing.T
+}
+
+func (d *actionDoor) settle() {
+	d.t.Helper()
+	d.Settle()
+	// A fork's or a conflicted pull request gets its check from whichever job comes next.
+	if d.Unserved > 0 {
+		d.Unserved = 0
+		d.sweep()
+	}
+}
+
+func (d *actionDoor) sweep() {
+	d.t.Helper()
+	d.Settle()
+	d.Run(d.Dispatch(false))
+	d.Settle()
+}
+
+func (d *actionDoor) CheckDrift() {
+	d.t.Helper()
+	d.Settle()
+	d.Run(d.Schedule())
+}
+
+func (d *actionDoor) setVariables(variables ...string) {
+	d.t.Helper()
+	d.Env = variables
+	d.sweep()
+}
+
+// isBot reports whether a login is the bot's, through either door.
+func isBot(login string) bool { return login == fakegithub.BotLogin || login == fakegithub.ActionsLogin }

@@ -33,7 +33,7 @@ func (w *world) checkDrift() {
 }
 
 func (w *world) openDriftPulls() []fakegithub.Pull {
-	return slices.DeleteFunc(w.repo.Pulls(), func(p fakegithub.Pull) bool { return !p.Open || p.Author != fakegithub.BotLogin })
+	return slices.DeleteFunc(w.repo.Pulls(), func(p fakegithub.Pull) bool { return !p.Open || !isBot(p.Author) })
 }
 
 func (w *world) onlyDriftPull() fakegithub.Pull {
@@ -270,14 +270,12 @@ func TestAChangeThatCannotBeEditedGetsGuidanceAndStopsTheMerge(t *testing.T) {
 }
 
 func TestAHandMadeChangeToASecretIsNeverShownAndCanBeReverted(t *testing.T) {
-	w, service := newServed(t)
-	service.Env = []string{"TRUEUP_SECRET_TOKEN=first-value"}
-	w.sweep()
+	w := newWorld(t, "TRUEUP_SECRET_TOKEN=first-value")
 	w.deploy(stack("app", holding("a", `formae.secret("TOKEN")`)))
 	w.byHand("a", "second-value")
 	w.checkDrift()
 	pull := w.onlyDriftPull().Number
-	require.NotContains(t, fmt.Sprint(w.repo.Pull(pull), w.repo.Files(w.head(pull)), w.repo.Comments(pull), service.Log()), "-value")
+	require.NotContains(t, fmt.Sprint(w.repo.Pull(pull), w.repo.Files(w.head(pull)), w.repo.Comments(pull), w.Log()), "-value")
 
 	w.requireCheck(w.head(pull), "action_required", "Drift in 1 secret needs a decision")
 

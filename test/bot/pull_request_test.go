@@ -22,7 +22,9 @@ func TestOneCommentAndOneCheckAreKeptUpToDate(t *testing.T) {
 	w.requireCheck(w.head(pull), "success", "2 to create")
 	w.requireSaid(pull, "2 to create")
 
-	require.Zero(t, w.writesDuring(func() { w.writer.Retitle(pull, "Another title") }))
+	// A job simulates for the sake of its outputs, and ends by writing the check.
+	allowed := map[bool]int{true: 1}[throughAction]
+	require.Equal(t, allowed, w.writesDuring(func() { w.writer.Retitle(pull, "Another title") }))
 
 	w.amend(pull, fakegithub.Remove("app.pkl"), files{"README.md": "only words\n"})
 	w.settle()
@@ -90,7 +92,7 @@ func TestOnlyAPullRequestIntoTheDefaultBranchIsSimulated(t *testing.T) {
 }
 
 func TestBadCodeFailsTheCheckWithItsCauseAndPlace(t *testing.T) {
-	w, _ := newServed(t, "--eval-timeout", "8s")
+	w := newWorld(t, "TRUEUP_EVAL_TIMEOUT=8s")
 	w.deploy(stack("app", file("precious", "1")))
 	outside := filepath.Join(t.TempDir(), "outside.txt")
 	require.NoError(t, os.WriteFile(outside, []byte("not for Pkl"), 0o600))

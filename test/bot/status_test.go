@@ -102,14 +102,9 @@ func TestAutoReconcileLeavesAHeldStackToAPullRequest(t *testing.T) {
 }
 
 func TestANewSecretValueWaitsForApply(t *testing.T) {
-	w, service := newServed(t)
-	restartWith := func(secret string) {
-		service.Env = []string{"TRUEUP_SECRET_TOKEN=" + secret}
-		w.sweep()
-	}
-	restartWith("first-value")
+	w := newWorld(t, "TRUEUP_SECRET_TOKEN=first-value")
 	w.deploy(stack("app", holding("a", `formae.secret("TOKEN")`)))
-	restartWith("second-value")
+	w.setVariables("TRUEUP_SECRET_TOKEN=second-value")
 	w.checkDrift()
 	require.Empty(t, w.openDriftPulls())
 	said := w.requireSaid(w.statusIssue().Number, "/apply")

@@ -51,18 +51,28 @@ type world struct {
 	branches int
 }
 
-// prepare returns a world whose service is yet to be started.
-func prepare(t *testing.T, repository string) (*world, *rig.Service) {
+// newRepository returns a world that is yet to get its door.
+func newRepository(t *testing.T, repository string) *world {
 	github := fakegithub.Start(t)
 	repo := github.CreateRepository(repository, files{"README.md": "infra\n"})
-	service := rig.NewService(t, github, repo)
-	t.Cleanup(func() {
-		if t.Failed() {
-			t.Log(service.Log())
+	return &world{t: t, github: github, repo: repo, writer: repo.AddUser("writer", fakegithub.Write)}
+}
+
+func (w *world) enter(through door) {
+	w.door = through
+	w.t.Cleanup(func() {
+		if w.t.Failed() {
+			w.t.Log(w.Log())
 		}
 	})
-	writer := repo.AddUser("writer", fakegithub.Write)
-	return &world{door: webhookDoor{service, t}, t: t, github: github, repo: repo, writer: writer}, service
+}
+
+// prepare returns a world whose service is yet to be started.
+func prepare(t *testing.T, repository string) (*world, *rig.Service) {
+	w := newRepository(t, repository)
+	service := rig.NewService(t, w.github, w.repo)
+	w.enter(webhookDoor{service, t})
+	return w, service
 }
 
 // newServed is for scenarios that are about the service itself.
@@ -75,8 +85,35 @@ func newServed(t *testing.T, args ...string) (*world, *rig.Service) {
 	return w, service
 }
 
-func newWorld(t *testing.T) *world {
-	w, _ := newServed(t)
+// prepareAction returns a world that has the workflows and no service.
+func prepareAction(t *testing.T) (*world, *rig.Actions) {
+	w := newRepository(t, infra)
+	actions := rig.NewActions(t, w.github, w.repo)
+	w.enter(&actionDoor{Actions: actions, t: t})
+	return w, actions
+}
+
+// newWorld is for a scenario that holds through both doors, and sees that it is run through each.
+// The variables are settings and secrets.
+func newWorld(t *testing.T, variables ...string) *world {
+	t.Parallel()
+	if throughAction {
+		w, actions := prepareAction(t)
+		actions.Env = variables
+		w.sweep()
+		return w
+	}
+	alsoThroughAction(t)
+	w, service := prepare(t, infra)
+	service.Env = variables
+	for _, variable := range variables {
+		// The rig gives this one as a flag, which would win.
+		if url, found := strings.CutPrefix(variable, "TRUEUP_STATE="); found {
+			service.StateURL = url
+		}
+	}
+	service.Start()
+	w.settle()
 	return w
 }
 

@@ -45,7 +45,7 @@ func createToken(c *call) error {
 	if err := c.decode(&request); err != nil {
 		return err
 	}
-	issued := &token{actor: c.server.bot(), installation: installed, grants: appGrants, expiresAt: now().Add(time.Hour)}
+	issued := &token{actor: c.server.bot(), installation: installed, grants: installed.grants, expiresAt: now().Add(time.Hour)}
 	if err := c.server.narrow(issued, request); err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *Server) narrow(t *token, request tokenRequest) error {
 		t.grants = grants{metadata: read}
 	}
 	for scope, level := range request.Permissions {
-		if level != read && level != write || !appGrants.allow(needs{scope, level}) {
+		if level != read && level != write || !t.installation.grants.allow(needs{scope, level}) {
 			return unprocessable("The permissions requested are not granted to this installation.")
 		}
 		t.grants[scope] = level

@@ -49,14 +49,15 @@ func (g grants) allow(n needs) bool {
 var appGrants = grants{metadata: read, contents: write, issues: write, pullRequests: write, checks: write, members: read}
 
 type installation struct {
-	id    int64
-	owner *account
+	id     int64
+	owner  *account
+	grants grants
 }
 
 func (s *Server) installationFor(owner *account) *installation {
 	found := find(s.installations, func(i *installation) bool { return i.owner == owner })
 	if found == nil {
-		found = &installation{id: s.nextID(), owner: owner}
+		found = &installation{id: s.nextID(), owner: owner, grants: appGrants}
 		s.installations = append(s.installations, found)
 	}
 	return found
@@ -87,6 +88,27 @@ func (s *Server) liveToken(secret string) *token {
 		return t
 	}
 	return nil
+}
+
+// GrantOnly makes the repository's installation one that has accepted only these of the App's permissions.
+func (r *Repository) GrantOnly(names ...string) {
+	defer r.server.lock()()
+	r.installation.grants = grants{}
+	for _, name := range names {
+		r.installation.grants[scope(name)] = appGrants[scope(name)]
+	}
+}
+
+// PermissionsOf returns what a token was issued with.
+func (s *Server) PermissionsOf(secret string) map[string]string {
+	s.host.Helper()
+	defer s.lock()()
+	s.expect(s.tokens[secret] != nil, "there is no token %q", secret)
+	permissions := map[string]string{}
+	for name, given := range s.tokens[secret].grants {
+		permissions[string(name)] = string(given)
+	}
+	return permissions
 }
 
 // ExpireTokens ends all installation tokens issued so far, as if their hour had passed.

@@ -39,7 +39,7 @@ type installationJSON struct {
 }
 
 func (s *Server) installationJSON(i *installation) installationJSON {
-	return installationJSON{Permissions: appGrants, Installation: github.Installation{
+	return installationJSON{Permissions: i.grants, Installation: github.Installation{
 		ID: &i.id, AppID: new(AppID), AppSlug: new(AppSlug),
 		Account: s.userJSON(i.owner), TargetID: &i.owner.id, TargetType: &i.owner.kind,
 		RepositorySelection: new("selected"),

@@ -19,8 +19,14 @@ func (s *Service) LocalRoot(repo *fakegithub.Repository) string {
 // Disk returns the files under LocalRoot, by slash-separated path. Call it when no apply is running.
 func (s *Service) Disk(repo *fakegithub.Repository) fakegithub.Files {
 	s.host.Helper()
-	root, files := os.DirFS(s.LocalRoot(repo)), fakegithub.Files{}
-	s.must(fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
+	files, err := filesIn(s.LocalRoot(repo))
+	s.must(err)
+	return files
+}
+
+func filesIn(folder string) (fakegithub.Files, error) {
+	root, files := os.DirFS(folder), fakegithub.Files{}
+	return files, fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
 		if path == "." && errors.Is(err, fs.ErrNotExist) {
 			return fs.SkipAll
 		}
@@ -30,8 +36,7 @@ func (s *Service) Disk(repo *fakegithub.Repository) fakegithub.Files {
 		content, err := fs.ReadFile(root, path)
 		files[path] = string(content)
 		return err
-	}))
-	return files
+	})
 }
 
 // RequireConverged simulates the default branch on the command line, with the
