@@ -79,7 +79,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 		addresses = append(addresses, "metrics", r.Metrics.Addr().String())
 		stops = append(stops, serveHTTP(r.Metrics, r.privateRoutes(), failed))
 		for _, t := range r.tenants {
-			go t.watchHealth(taking, min(healthInterval, r.SweepInterval))
+			go t.watchHealth(working, min(healthInterval, r.SweepInterval))
 		}
 	}
 	r.Log.Info("listening", addresses...)
