@@ -2,6 +2,7 @@ package templates
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/trueup-iac/trueup/engine/model"
@@ -30,7 +31,10 @@ type JobSection struct {
 type jobSection struct {
 	JobSection
 	LaidOut *planView
-	Failed  list[flagged]
+	// Retold is set when the check may have had no room for all of a simulation's losses and warnings.
+	Retold bool
+	Drift  list[driftView]
+	Failed list[flagged]
 }
 
 // JobSummary words a step's summary. When it cannot hold everything, the first sections get the room.
@@ -61,6 +65,9 @@ func newJobSection(section JobSection) jobSection {
 	result := jobSection{JobSection: section}
 	if section.Plan != nil {
 		result.LaidOut = newPlanView(section.Plan, section.Commit, nil)
+		result.Retold = section.Subject == "pull request" && len(section.Said) > checkLimit/2
+		result.Drift = slices.Concat(result.LaidOut.Undecided, result.LaidOut.Decided)
+		result.LaidOut.Folds = inParts(result.LaidOut.Folds)
 		for _, stack := range section.Plan.Stacks {
 			if failure := section.Failures[stack.Name]; failure != "" {
 				result.Failed = append(result.Failed, flagged{stack.Name, failure})
@@ -68,6 +75,26 @@ func newJobSection(section JobSection) jobSection {
 		}
 	}
 	return result
+}
+
+// inParts splits each fold that has more than one diff block holds.
+func inParts(folds list[fold]) (parts list[fold]) {
+	for _, whole := range folds {
+		size := checkLimit
+		for _, change := range whole.Changes {
+			if size >= checkLimit {
+				parts, size = append(parts, fold{Stack: whole.Stack}), 0
+			}
+			part := &parts[len(parts)-1]
+			part.Changes = append(part.Changes, change)
+			part.Counts.Add(byWeight[change.rank])
+			size += len(change.Heading)
+			for _, line := range change.Lines {
+				size += len(line.Text)
+			}
+		}
+	}
+	return parts
 }
 
 // PlanPage gives the parts of a plan their page.

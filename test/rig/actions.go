@@ -17,7 +17,7 @@ import (
 
 var (
 	simulating = map[string]string{"contents": "read", "pull-requests": "write", "checks": "write"}
-	closing    = map[string]string{"contents": "read", "pull-requests": "write", "checks": "write", "actions": "write"}
+	closing    = map[string]string{"contents": "read", "pull-requests": "read", "checks": "write", "actions": "write"}
 	fromFork   = map[string]string{"contents": "read", "pull-requests": "read", "checks": "read"}
 	applying   = map[string]string{"contents": "write", "pull-requests": "write", "issues": "write", "checks": "write"}
 )
