@@ -11,6 +11,7 @@ import (
 
 	"github.com/trueup-iac/trueup/engine/forma"
 	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/engine/rules"
 )
 
 // project is the folder that Pkl may read, and the files in it that a person named.
@@ -111,18 +112,31 @@ func nearestProject(start string) string {
 }
 
 func (p project) evaluate(ctx context.Context, evaluator *forma.Evaluator, folder fs.FS) (*model.Forma, error) {
-	files := p.files
-	if len(files) == 0 {
-		var err error
-		if files, err = forma.Find(folder); err != nil {
-			return nil, err
+	if len(p.files) > 0 {
+		// A shell's *.pkl takes in the rules too.
+		files := slices.DeleteFunc(slices.Clone(p.files), rules.IsFile)
+		if len(files) == 0 {
+			return nil, fmt.Errorf("%s holds the rules and is not a forma: name a forma, or give no FILE", p.files[0])
 		}
+		return evaluator.Evaluate(ctx, folder, files)
+	}
+	ruled, err := evaluator.Rules(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	declared, files, err := evaluator.EvaluateUnder(ctx, folder, ruled)
+	if err != nil {
+		return nil, err
 	}
 	if len(files) == 0 {
-		return nil, model.Problems{{
+		missing := model.Problem{
 			Message: "no forma was found in " + p.folder,
 			Advice:  `A forma is a .pkl file that starts with: amends "@formae/forma.pkl"`,
-		}}
+		}
+		if ruled.Files != nil {
+			missing.Position, missing.Message = ruled.Source.Find("files"), "`files` selects no forma in "+p.folder
+		}
+		return nil, model.Problems{missing}
 	}
-	return evaluator.Evaluate(ctx, folder, files)
+	return declared, ruled.CheckStacks(declared.Stacks)
 }

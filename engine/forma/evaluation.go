@@ -12,7 +12,7 @@ import (
 	"github.com/trueup-iac/trueup/engine/model"
 )
 
-// evaluation is one call of Evaluate.
+// evaluation is one use of a pkl process.
 type evaluation struct {
 	tree    *tree
 	session *session

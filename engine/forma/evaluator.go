@@ -36,6 +36,7 @@ type Evaluator struct {
 	shut    context.CancelFunc
 	mutex   sync.Mutex
 	running sync.WaitGroup
+	rules   rulesCache
 }
 
 var (
@@ -74,24 +75,34 @@ func (e *Evaluator) admit() bool {
 // Evaluate returns what the files declare together. They are slash-separated paths in the project. Faults in them come
 // back as model.Problems.
 func (e *Evaluator) Evaluate(ctx context.Context, project fs.FS, files []string) (*model.Forma, error) {
-	if !e.admit() {
-		return nil, errClosed
-	}
-	defer e.running.Done()
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	files, err := checkFiles(project, files)
+	forma := &model.Forma{}
+	err := e.run(ctx, project, files, func(ctx context.Context, run *evaluation) (err error) {
+		forma, err = run.forma(ctx)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if len(files) == 0 {
-		return &model.Forma{}, nil
+	return forma, nil
+}
+
+// run gives work a confined pkl process that has the files, within the limits. With no files it does nothing.
+func (e *Evaluator) run(ctx context.Context, project fs.FS, files []string, work func(context.Context, *evaluation) error) error {
+	if !e.admit() {
+		return errClosed
+	}
+	defer e.running.Done()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	files, err := checkFiles(project, files)
+	if len(files) == 0 || err != nil {
+		return err
 	}
 	options := e.options
 	if options.Pkl == "" {
 		if options.Pkl, err = FindPkl(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 
@@ -102,11 +113,11 @@ func (e *Evaluator) Evaluate(ctx context.Context, project fs.FS, files []string)
 
 	run := &evaluation{tree: newTree(project, options.Packages, files)}
 	if run.session, err = openSession(ctx, options, run.tree); err != nil {
-		return nil, e.explainLimit(err, "")
+		return e.explainLimit(err, "")
 	}
 	defer e.running.Go(run.session.close)
-	forma, err := run.forma(ctx)
-	return forma, e.explainLimit(err, run.current)
+	err = work(ctx, run)
+	return e.explainLimit(err, run.current)
 }
 
 // checkFiles returns the files in order and once each, or says which of them cannot be read.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/engine/rules"
 )
 
 const pklAdvice = "get the native build of Pkl 0.30.2 from https://github.com/apple/pkl/releases/tag/0.30.2 " +
@@ -49,9 +50,15 @@ const templateImport = `"@formae/forma.pkl"`
 // Find returns the formae of a project, in order: the .pkl files that amend or extend @formae/forma.pkl. It skips
 // schemas/, node_modules and folders whose name starts with a dot.
 func Find(project fs.FS) ([]string, error) {
-	var files []string
+	files, _, err := findUnder(project, rules.Rules{})
+	return files, err
+}
+
+// findUnder is Find among the files that some rules select, and reads no others. It also warns of rules that are
+// in the wrong place, which would otherwise guard nothing in silence.
+func findUnder(project fs.FS, ruled rules.Rules) (files []string, strays []model.Warning, err error) {
 	var problems model.Problems
-	err := fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
@@ -60,42 +67,49 @@ func Find(project fs.FS) ([]string, error) {
 			return fs.SkipDir
 		}
 		// Editors leave dangling links with hidden names as locks.
-		if entry.IsDir() || !strings.EqualFold(path.Ext(name), ".pkl") || hidden && !entry.Type().IsRegular() {
+		if entry.IsDir() || !strings.EqualFold(path.Ext(name), ".pkl") || hidden && !entry.Type().IsRegular() || !ruled.Selects(name) {
 			return nil
 		}
-		switch found, err := holdsForma(project, name); {
+		switch template, err := templateOf(project, name); {
 		case err != nil:
 			problems = append(problems, model.Problem{Position: model.Position{File: name}, Message: err.Error()})
-		case found:
+		case template == templateImport:
 			files = append(files, name)
+		case template == rulesImport:
+			strays = append(strays, model.Warning{
+				Message: fmt.Sprintf("The rules in %s are ignored: only %s at the root counts.", name, rules.FileName),
+			})
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, fmt.Errorf("looking for formae: %w", err)
+		return nil, nil, fmt.Errorf("looking for formae: %w", err)
 	}
-	return files, problems.Err()
+	return files, strays, problems.Err()
 }
 
-// holdsForma looks at the header alone. Python's pickles share the extension, so a file that is not text or is very
-// large is no fault unless it starts like a forma.
-func holdsForma(project fs.FS, name string) (bool, error) {
+// templateOf returns templateImport or rulesImport if a file amends or extends that, from its header alone. Python's
+// pickles share the extension, so a file that is not text or is very large is no fault unless it starts like a forma.
+func templateOf(project fs.FS, name string) (string, error) {
 	head, err := readUpTo(project, name, maxHeaderSize)
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	// Without its zero bytes a UTF-16 forma is found too, and evaluating it says how to save it.
 	text := strings.ReplaceAll(string(head), "\x00", "")
-	if !strings.Contains(text, templateImport) {
-		return false, nil
+	if !strings.Contains(text, templateImport) && !strings.Contains(text, rulesImport) {
+		return "", nil
 	}
 	var code strings.Builder
 	for span := commentOrString.FindStringIndex(text); span != nil; span = commentOrString.FindStringIndex(text) {
 		code.WriteString(text[:span[0]] + " ")
-		if text[span[0]:span[1]] == templateImport {
-			return formaClause.MatchString(strings.TrimSpace(code.String())), nil
+		if found := text[span[0]:span[1]]; found == templateImport || found == rulesImport {
+			if formaClause.MatchString(strings.TrimSpace(code.String())) {
+				return found, nil
+			}
+			break
 		}
 		text = text[span[1]:]
 	}
-	return false, nil
+	return "", nil
 }

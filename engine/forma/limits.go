@@ -15,4 +15,7 @@ const (
 	maxLinks       = 40
 	// maxFailedFiles ends an evaluation early when a shared module breaks every file.
 	maxFailedFiles = 10
+	maxRulesSize   = 256 << 10
+	// maxCachedRules is how many versions of trueup.pkl an evaluator remembers.
+	maxCachedRules = 256
 )
