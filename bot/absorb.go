@@ -18,7 +18,7 @@ func (t *trip) absorb(ctx context.Context, tried trial) (string, error) {
 	request := t.requestFor(tried)
 	request.Stacks, request.Decisions = ruled.Stacks, map[string]model.Decision{}
 	for id, chosen := range ruled.latest() {
-		if chosen.Comment == t.Comment {
+		if chosen.Comment == t.Comment && chosen.verb() == t.Verb && chosen.Author == t.Author {
 			request.Decisions[id] = model.Absorb
 		}
 	}
@@ -49,7 +49,11 @@ func (t *trip) edit(ctx context.Context, tried trial, absorptions []model.Absorp
 		return "", err
 	}
 	defer tree.Close()
-	edits, err := t.editor().Absorb(ctx, tree, absorptions)
+	selecting, _, err := t.selectingRules(ctx, tried)
+	if err != nil {
+		return "", err
+	}
+	edits, err := t.editor(selecting).Absorb(ctx, tree, absorptions)
 	if err != nil {
 		return t.fail(err)
 	}

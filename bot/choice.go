@@ -20,18 +20,36 @@ type choice struct {
 }
 
 // choicesOn returns the decisions that commands have made on a pull request, latest last. Those whose comment no
-// longer counts are left out.
+// longer counts, or whose author the rules now refuse, are left out.
 func (r *Repository) choicesOn(ctx context.Context, pull int) ([]choice, error) {
 	stored, err := choices.get(ctx, r.Store, pull)
 	if len(stored) == 0 || err != nil {
 		return nil, err
 	}
-	ids := make([]int64, len(stored))
-	for i, chosen := range stored {
-		ids[i] = chosen.Comment
+	court, err := r.currentAuthority(ctx)
+	if err != nil {
+		return nil, err
 	}
-	stands, err := r.standing(ctx, pull, github.Write, slices.Compact(ids))
-	return slices.DeleteFunc(stored, func(c choice) bool { return !stands[c.Comment] }), err
+	return keepIf(stored, func(c choice) (bool, error) { return court.counts(ctx, c.claimOn(pull), c.Stack) })
+}
+
+func (c choice) verb() verb {
+	return map[model.Decision]verb{model.Absorb: absorbVerb, model.Revert: revertVerb}[c.Decision]
+}
+
+func (c choice) claimOn(pull int) claim {
+	return claim{thread: pull, comment: c.Comment, author: c.Author, verb: c.verb()}
+}
+
+func keepIf(all []choice, keeps func(choice) (bool, error)) (kept []choice, err error) {
+	for _, chosen := range all {
+		if keep, err := keeps(chosen); err != nil {
+			return nil, err
+		} else if keep {
+			kept = append(kept, chosen)
+		}
+	}
+	return kept, nil
 }
 
 // ruling is what one or more pull requests say about drift.

@@ -33,6 +33,13 @@ func (r *Repository) takeDecision(ctx context.Context, s summons, decision model
 	if len(chosen) == 0 || err != nil {
 		return nil, err
 	}
+	stacks := make([]string, len(chosen))
+	for i, d := range chosen {
+		stacks[i] = d.Address.Stack
+	}
+	if permitted, err := r.permits(ctx, s, stacks); !permitted {
+		return nil, err
+	}
 	if err := r.storeChoices(ctx, s, chosen, decision); err != nil {
 		return nil, err
 	}

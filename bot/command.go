@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/trueup-iac/trueup/bot/github"
@@ -115,7 +114,7 @@ func (r *Repository) takeApply(ctx context.Context, s summons) ([]Task, error) {
 	if s.pull.Number != statusThread && s.pull.MergeCommit == "" {
 		return nil, r.notify(ctx, s, templates.NotMerged)
 	}
-	placed := order{Comment: s.comment.ID, Thread: s.pull.Number, Author: s.comment.Author, Stacks: s.arguments}
+	placed := order{Comment: s.comment.ID, Thread: s.pull.Number, Issue: s.comment.Thread, Author: s.comment.Author, Stacks: s.arguments}
 	return []Task{{Flow: Merge}}, orders.put(ctx, r.Store, s.comment.ID, placed)
 }
 
@@ -134,28 +133,6 @@ func (r *Repository) reply(ctx context.Context, to summons, body string, wording
 }
 
 func replyMarker(comment int64) string { return fmt.Sprint("reply ", comment) }
-
-// standing returns the ids of a thread's commands that still count: they are there, unedited, and by a person who
-// still has the permission.
-func (r *Repository) standing(ctx context.Context, thread int, needed github.Permission, ids []int64) (map[int64]bool, error) {
-	comments, err := r.GitHub.Comments(ctx, thread)
-	if err != nil {
-		return nil, err
-	}
-	stands, permissions := map[int64]bool{}, map[string]github.Permission{}
-	for _, comment := range comments {
-		if !comment.Person || comment.Edited || !slices.Contains(ids, comment.ID) {
-			continue
-		}
-		if _, known := permissions[comment.Author]; !known {
-			if permissions[comment.Author], err = r.GitHub.Permission(ctx, comment.Author); err != nil {
-				return nil, err
-			}
-		}
-		stands[comment.ID] = permissions[comment.Author] >= needed
-	}
-	return stands, nil
-}
 
 // newestComment returns the id of a thread's last comment. Any with a higher id was written after this call began.
 func (r *Repository) newestComment(ctx context.Context, thread int) (int64, error) {

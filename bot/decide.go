@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/engine/rules"
 	"github.com/trueup-iac/trueup/state"
 	"github.com/trueup-iac/trueup/templates"
 )
@@ -37,21 +38,35 @@ func (p *pass) decide(ctx context.Context) (decision, error) {
 		p.attribute(stack.Name)
 	}
 	p.Arrivals, p.Direct, p.Broken = nil, false, false
+	if err := p.reviewConfirmations(ctx); err != nil {
+		return decision{}, err
+	}
 	for _, given := range p.orders {
-		if err := p.obey(given); err != nil {
+		if err := p.obey(ctx, given); err != nil {
 			return decision{}, err
 		}
 	}
+	return p.divide(ctx, pending)
+}
 
-	holds := map[string]templates.Hold{}
+func (p *pass) divide(ctx context.Context, pending []*model.StackPlan) (decided decision, err error) {
+	plan := p.simulated.Plan
+	holds, line := map[string]templates.Hold{}, p.court.book.Line(plan)
 	for _, stack := range pending {
-		hold, err := p.holdOn(ctx, stack)
-		if err != nil {
-			return decision{}, err
+		if holds[stack.Name], err = p.holdOn(ctx, stack, line[stack.Name]); err != nil {
+			return decided, err
 		}
-		holds[stack.Name] = hold
 	}
-	decided := decision{approved: plan.Applicable(func(s *model.StackPlan) bool { return holds[s.Name].Reason == "" })}
+	// A stack that is tied to one ahead of it goes only if that goes too.
+	for dropped := true; dropped; {
+		decided.approved, dropped = plan.Applicable(func(s *model.StackPlan) bool { return holds[s.Name].Reason == "" }), false
+		for _, name := range decided.approved {
+			hold := holds[name]
+			if left := slices.DeleteFunc(slices.Clone(hold.Tied), func(s string) bool { return slices.Contains(decided.approved, s) }); len(left) > 0 {
+				holds[name], dropped = templates.Hold{Stack: name, Reason: templates.InLine, Behind: left}, true
+			}
+		}
+	}
 	for _, stack := range pending {
 		if hold := holds[stack.Name]; !slices.Contains(decided.approved, stack.Name) {
 			hold.Reason = cmp.Or(hold.Reason, templates.NeedsHeldStack)
@@ -105,8 +120,13 @@ func (p *pass) attribute(name string) {
 }
 
 // holdOn says why a stack may not be applied. With no reason, it may.
-func (p *pass) holdOn(ctx context.Context, plan *model.StackPlan) (templates.Hold, error) {
-	stack, hold := p.Stacks[plan.Name], templates.Hold{Stack: plan.Name}
+func (p *pass) holdOn(ctx context.Context, plan *model.StackPlan, place rules.Place) (templates.Hold, error) {
+	stack := p.Stacks[plan.Name]
+	hold := templates.Hold{Stack: plan.Name, Freeze: p.court.book.Frozen(plan.Name), Behind: place.Behind, Tied: place.Tied}
+	if hold.Freeze != "" {
+		hold.Reason = templates.Frozen
+		return hold, nil
+	}
 	if plan.Blocked {
 		hold.Reason = templates.UndecidedDrift
 		return hold, nil
@@ -124,11 +144,22 @@ func (p *pass) holdOn(ctx context.Context, plan *model.StackPlan) (templates.Hol
 	if stack.Confirmed != nil {
 		approvals = append([]model.Review{stack.Confirmed.Review}, approvals...)
 	}
-	if unreviewed := model.Unreviewed(p.reviews[plan.Name], approvals); len(unreviewed) > 0 {
+	confirmed := stack.Confirmed != nil && stack.Confirmed.covers(p.reviews[plan.Name])
+	switch unreviewed := model.Unreviewed(p.reviews[plan.Name], approvals); {
+	case len(unreviewed) > 0:
 		hold.Reason = stack.Unseen
 		if hold.Reason != templates.ApplyFailed {
 			hold.Unreviewed = unreviewed
 		}
+	case p.Waves.has(plan.Name, p.Commit):
+		// Its apply has left it pending, and another wave would do so for ever.
+		hold.Reason = templates.PlanDiffers
+	case p.court.book.Stacks[plan.Name].WaitsForApply && !confirmed:
+		hold.Reason = templates.AlwaysWaits
+	case len(place.Tied) > 0 && !confirmed:
+		hold.Reason = templates.OutOfOrder
+	case len(place.Behind) > 0:
+		hold.Reason = templates.InLine
 	}
 	return hold, nil
 }

@@ -21,9 +21,10 @@ type round struct {
 	revisions revisions
 	ledger    ledger
 
-	// head is the default branch's, and declared what it evaluates to.
+	// head is the default branch's, and declared and book are what it evaluates to.
 	head     string
 	declared *model.Forma
+	book     rulebook
 	// recorded is the state that the check started from.
 	recorded map[string]*model.StackState
 	next     []Task

@@ -24,7 +24,7 @@ func (d *round) draftOn(ctx context.Context, commit, name string, drift []model.
 	request := engine.Request{Source: engine.Evaluated(d.declared), Stacks: []string{name}}
 	if commit != d.head {
 		// With people's commits in it, the code is trusted no more than any pull request's.
-		request.Source, request.Base = d.source(commit), request.Source
+		request.Source, request.Base = d.proposedSource(trial{base: d.head, merged: commit}), request.Source
 	}
 	made := draft{driftPull: driftPull{Stack: name}}
 	var carried []choice
@@ -43,7 +43,7 @@ func (d *round) draftOn(ctx context.Context, commit, name string, drift []model.
 		return draft{}, err
 	}
 	defer tree.Close()
-	edits, err := d.editor().Absorb(ctx, tree, simulated.Absorptions())
+	edits, err := d.editor(d.book.Rules).Absorb(ctx, tree, simulated.Absorptions())
 	if err != nil {
 		return draft{}, err
 	}

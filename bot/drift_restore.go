@@ -16,7 +16,7 @@ const policyActor = "auto-reconcile"
 // restore carries out a stack's auto-reconcile policy. When it does not act, the drift needs a pull request.
 func (d *round) restore(ctx context.Context, name string) (acted bool, err error) {
 	hasPolicy := slices.ContainsFunc(d.declared.Stacks, func(s model.Stack) bool { return s.Name == name && s.AutoReconcile })
-	if !hasPolicy || d.ledger.Stacks[name] != nil || d.task.Force {
+	if !hasPolicy || d.book.Frozen(name) != "" || d.ledger.Stacks[name] != nil || d.task.Force {
 		return false, nil
 	}
 	forced, err := d.Engine.Simulate(ctx, engine.Request{Source: engine.Evaluated(d.declared), Stacks: []string{name}, Force: true})

@@ -42,6 +42,9 @@ func (d *round) survey(ctx context.Context, wanted func(stack string) bool) (map
 	if d.head, err = d.Mirror.FetchBranch(ctx, d.branch); err != nil {
 		return nil, err
 	}
+	if d.book, err = d.rulesAt(ctx, d.head); err != nil {
+		return nil, err
+	}
 	var fault error
 	if d.declared, fault = d.source(d.head)(ctx); fault == nil {
 		d.simulateApart(ctx, names, findings)

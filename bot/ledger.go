@@ -28,6 +28,9 @@ type ledger struct {
 	Arrivals []arrival `json:"arrivals,omitempty"`
 	// Stacks holds those that are pending. An approval lives only here, so it is used up when its stack leaves.
 	Stacks map[string]*pendingStack `json:"stacks,omitempty"`
+	Waves  waves                    `json:"waves,omitzero"`
+	// Freeze is that of the last rules that were sound, for the status issue.
+	Freeze *templates.Freeze `json:"freeze,omitzero"`
 
 	Outbox []post `json:"outbox,omitempty"`
 	// Check is Commit's, until it is posted.
@@ -44,8 +47,10 @@ type pendingStack struct {
 	Choices []choice `json:"choices,omitempty"`
 	// Objections holds the ids of the drift that the plan keeps, though people had asked to revert it.
 	Objections []string `json:"objections,omitempty"`
-	// Confirmed is what an /apply approved. It lasts for one apply, through any number of interruptions.
+	// Confirmed is what an /apply approved. It lasts for one apply, through any number of interruptions
+	// and any wait for other stacks, as long as its Order counts.
 	Confirmed *showing `json:"confirmed,omitzero"`
+	Order     order    `json:"order,omitzero"`
 	// Unseen is why nobody has seen the operations that Reviews lack.
 	Unseen templates.HoldReason `json:"unseen,omitzero"`
 	// Applying is the commit of an apply whose outcome is not known yet.

@@ -24,6 +24,8 @@ type pass struct {
 	arrived []arrival
 	orders  []order
 
+	// court judges by the rules of the head.
+	court     *authority
 	simulated *engine.Simulation
 	// reviews holds the fingerprint of each pending stack's plan.
 	reviews map[string]model.Review
@@ -96,10 +98,20 @@ func (p *pass) takeArrivals(ctx context.Context) error {
 	return nil
 }
 
-// run simulates, applies and reports. It says to look again when the head or state moved under it.
+// run simulates, applies and reports. It says to look again when the head or state moved under it, and for
+// the next wave.
 func (p *pass) run(ctx context.Context) (again bool, err error) {
+	book, err := p.rulesAt(ctx, p.Commit)
+	if err != nil {
+		return false, err
+	}
+	p.court = p.authorityUnder(book)
+	ruled, err := p.allowedRuling(ctx)
+	if err != nil {
+		return false, err
+	}
 	var fault error
-	p.simulated, fault = p.simulate(ctx)
+	p.simulated, fault = p.simulate(ctx, ruled)
 	// This also ends a pass that was interrupted, whose fault is not the commit's.
 	if head, err := p.Mirror.FetchBranch(ctx, p.branch); err != nil || head != p.Commit {
 		return true, err
@@ -127,13 +139,26 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 			return again, err
 		}
 	}
-	return false, p.reportPlan(ctx, decided.held)
+	return p.endWave(ctx, decided.held)
+}
+
+// allowedRuling leaves out the decisions whose authors the rules refuse by now. A stack may have waited for long.
+func (p *pass) allowedRuling(ctx context.Context) (ruled ruling, err error) {
+	ruled = p.ruling()
+	ruled.Choices, err = keepIf(ruled.Choices, func(c choice) (bool, error) {
+		if c.Comment == 0 {
+			return true, nil
+		}
+		verdict, err := p.court.judge(ctx, c.Author, c.verb(), c.Stack)
+		return !verdict.Refuses(), err
+	})
+	return ruled, err
 }
 
 // simulate drops the reverts of a stack that the engine refuses with them, as it does for a protected resource. No
 // commit could mend that fault, and it would stop every other stack. The drift is then undecided again.
-func (p *pass) simulate(ctx context.Context) (*engine.Simulation, error) {
-	request, ruled := engine.Request{Source: p.source(p.Commit), AffectedOnly: true}, p.ruling()
+func (p *pass) simulate(ctx context.Context, ruled ruling) (*engine.Simulation, error) {
+	request := engine.Request{Source: p.source(p.Commit), AffectedOnly: true}
 	simulated, fault := p.simulateUnder(ctx, request, ruled)
 	problems, _ := errors.AsType[model.Problems](fault)
 	refused := map[string]bool{}

@@ -24,17 +24,25 @@ func (r *Repository) objectionsOn(ctx context.Context, pull github.Pull) ([]stri
 		return nil, err
 	}
 	var said []choice
-	var ids []int64
 	for _, comment := range comments {
-		if meant := choicesIn(comment, stored, proposal.Shown); len(meant) > 0 {
-			said, ids = append(said, meant...), append(ids, comment.ID)
-		}
+		said = append(said, choicesIn(comment, stored, proposal.Shown)...)
 	}
 	if len(said) == 0 {
 		return nil, nil
 	}
-	stands, err := r.standing(ctx, pull.Number, github.Write, ids)
-	said = slices.DeleteFunc(said, func(c choice) bool { return !stands[c.Comment] })
+	court, err := r.currentAuthority(ctx)
+	if err != nil {
+		return nil, err
+	}
+	court.threads[pull.Number] = comments
+	said, err = keepIf(said, func(c choice) (bool, error) {
+		if stands, err := court.stands(ctx, c.claimOn(pull.Number)); !stands {
+			return false, err
+		}
+		verdict, err := court.judge(ctx, c.Author, c.verb(), proposal.Stack)
+		// An objection only holds a stack, so in doubt it counts.
+		return !verdict.Refuses() || verdict.Unsure() && c.Decision == model.Revert, err
+	})
 	var objections []string
 	for id, chosen := range (ruling{Choices: said}).latest() {
 		if chosen.Decision == model.Revert {
@@ -58,7 +66,7 @@ func choicesIn(comment github.Comment, stored []choice, shown []model.Drift) (me
 	// A wrong selector selects nothing.
 	selected, _ := selectDrift(shown, given.arguments)
 	for _, drift := range selected {
-		meant = append(meant, choice{Drift: drift.ID, Decision: decision, Comment: comment.ID})
+		meant = append(meant, choice{Drift: drift.ID, Decision: decision, Comment: comment.ID, Author: comment.Author})
 	}
 	return meant
 }

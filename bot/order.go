@@ -6,14 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trueup-iac/trueup/engine/model"
 	"github.com/trueup-iac/trueup/templates"
 )
 
-// order is an authorised /apply, on its way from the commands flow to the merge flow.
+// order is a writer's /apply, on its way from the commands flow to the merge flow.
 type order struct {
-	Comment int64  `json:"comment"`
-	Thread  int    `json:"thread"`
-	Author  string `json:"author"`
+	Comment int64 `json:"comment"`
+	Thread  int   `json:"thread"`
+	// Issue is the number that Thread has on GitHub, which differs for the status issue.
+	Issue  int    `json:"issue"`
+	Author string `json:"author"`
 	// Stacks is as typed. None means those that the thread follows.
 	Stacks []string `json:"stacks,omitempty"`
 }
@@ -32,21 +35,65 @@ func (r *Repository) readOrders(ctx context.Context) ([]order, error) {
 	return placed, nil
 }
 
+func (o order) claim() claim {
+	return claim{thread: o.Issue, comment: o.Comment, author: o.Author, verb: applyVerb, arguments: o.Stacks, exact: true}
+}
+
 // obey confirms the plans that the thread had been shown before the order was written. Each stack that the order
-// means is then reported there, so a plan that it did not cover is shown for the next one.
-func (p *pass) obey(given order) error {
+// means and may command is then reported there, so a plan that it did not cover is shown for the next one.
+func (p *pass) obey(ctx context.Context, given order) error {
+	answer := func(body string, wording error) error {
+		p.Outbox = append(p.Outbox, post{Thread: given.Thread, Marker: replyMarker(given.Comment), Body: body})
+		return wording
+	}
+	if stands, err := p.court.stands(ctx, given.claim()); err != nil {
+		return err
+	} else if !stands {
+		return answer(wordNotice(templates.Withdrawn))
+	}
 	names, understood := p.meantBy(given)
 	if !understood {
-		body, err := templates.NothingToApply(given.Stacks, slices.Sorted(maps.Keys(p.Stacks)))
-		p.Outbox = append(p.Outbox, post{Thread: given.Thread, Marker: replyMarker(given.Comment), Body: body})
+		return answer(templates.NothingToApply(given.Stacks, slices.Sorted(maps.Keys(p.Stacks))))
+	}
+	verdict, err := p.court.judge(ctx, given.Author, applyVerb, names...)
+	if err != nil {
 		return err
 	}
+	for _, refusal := range verdict.Refusals {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == refusal.Stack })
+	}
 	for _, name := range names {
-		stack := p.Stacks[name]
-		stack.owe(given.Thread)
-		shown := stack.thread(given.Thread).Shown
-		if shown != nil && shown.Comment != 0 && shown.Comment < given.Comment && shown.covers(p.reviews[name]) {
-			stack.Confirmed, stack.Origin.Actor = shown, given.Author
+		p.Stacks[name].confirm(given, p.reviews[name])
+	}
+	if verdict.Partly = len(names) > 0; verdict.Refuses() {
+		return answer(templates.Refused(verdict))
+	}
+	return nil
+}
+
+func (s *pendingStack) confirm(given order, plan model.Review) {
+	s.owe(given.Thread)
+	shown := s.thread(given.Thread).Shown
+	if shown == nil || shown.Comment == 0 || shown.Comment > given.Comment || !shown.covers(plan) {
+		return
+	}
+	// The confirmation that put a stack in line may have answered a warning, which this one has not.
+	if s.Confirmed == nil || !shown.Reason.WaitsForStacks() || !s.Confirmed.covers(plan) {
+		s.Confirmed, s.Order, s.Origin.Actor = shown, given, given.Author
+	}
+}
+
+// reviewConfirmations drops those whose /apply no longer counts, and has the stack shown again there.
+func (p *pass) reviewConfirmations(ctx context.Context) error {
+	for name, stack := range p.Stacks {
+		if _, pending := p.reviews[name]; !pending || stack.Confirmed == nil {
+			continue
+		}
+		if counts, err := p.court.counts(ctx, stack.Order.claim(), name); err != nil {
+			return err
+		} else if !counts {
+			stack.Confirmed = nil
+			stack.owe(stack.Order.Thread)
 		}
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/trueup-iac/trueup/bot/github"
 	"github.com/trueup-iac/trueup/engine"
 	"github.com/trueup-iac/trueup/engine/model"
 	"github.com/trueup-iac/trueup/templates"
@@ -13,8 +12,6 @@ import (
 
 func (r *Repository) takePatch(ctx context.Context, s summons) ([]Task, error) {
 	switch {
-	case s.permission < github.Admin:
-		return nil, r.notify(ctx, s, templates.NotAdmin)
 	case !s.pull.Open:
 		return nil, r.notify(ctx, s, templates.Closed)
 	case s.pull.Fork:
@@ -22,24 +19,37 @@ func (r *Repository) takePatch(ctx context.Context, s summons) ([]Task, error) {
 	case len(s.arguments) > 0:
 		return nil, r.notify(ctx, s, templates.PatchArguments)
 	}
+	shown, err := reviews.get(ctx, r.Store, s.pull.Number)
+	if err != nil {
+		return nil, err
+	}
+	var stacks []string
+	for name, plan := range shown.Stacks {
+		if len(plan.Operations) > 0 {
+			stacks = append(stacks, name)
+		}
+	}
+	if permitted, err := r.permits(ctx, s, stacks); !permitted {
+		return nil, err
+	}
 	return []Task{{Flow: PullRequest, Pull: s.pull.Number}}, r.addErrand(ctx, s)
 }
 
 // patch applies the pull request's own changes in patch mode, if its author had been shown them.
 func (t *trip) patch(ctx context.Context, tried trial) (string, error) {
-	stands, standsErr := t.standing(ctx, t.pull.Number, github.Admin, []int64{t.Comment})
+	if answer, err := t.withdrawal(ctx); answer != "" || err != nil {
+		return answer, err
+	}
 	shown, shownErr := reviews.get(ctx, t.Store, t.pull.Number)
 	seen, seenErr := t.shownBefore(ctx, t.pull.Number, t.Comment)
 	ruled, ruledErr := t.rulingOf(ctx, t.pull)
-	switch err := cmp.Or(standsErr, shownErr, seenErr, ruledErr); {
+	switch err := cmp.Or(shownErr, seenErr, ruledErr); {
 	case err != nil:
 		return "", err
-	case !stands[t.Comment]:
-		return wordNotice(templates.Withdrawn)
 	case shown.Head != t.pull.Head || shown.After >= t.Comment:
 		return wordNotice(templates.PatchUnseen)
 	}
-	patch, err := t.Engine.SimulatePatch(ctx, t.source(tried.base), t.source(tried.merged))
+	patch, err := t.Engine.SimulatePatch(ctx, t.source(tried.base), t.proposedSource(tried))
 	if err != nil {
 		return t.fail(err)
 	}
@@ -54,6 +64,15 @@ func (t *trip) patch(ctx context.Context, tried trial) (string, error) {
 		return wordNotice(templates.PatchUnseen)
 	}
 	return t.applyPatch(ctx, patch)
+}
+
+// withdrawal returns the answer to a /patch whose comment no longer stands, and nothing if it does.
+func (t *trip) withdrawal(ctx context.Context) (string, error) {
+	claimed := claim{thread: t.pull.Number, comment: t.Comment, author: t.Author, verb: patchVerb, exact: true}
+	if stands, err := t.authorityUnder(rulebook{}).stands(ctx, claimed); stands || err != nil {
+		return "", err
+	}
+	return wordNotice(templates.Withdrawn)
 }
 
 // showed reports whether the review showed every operation of a patch. A patch removes nothing, so it can end at
@@ -101,6 +120,16 @@ func (t *trip) applyPatch(ctx context.Context, patch *engine.Simulation) (string
 	names := patch.Applicable(func(*model.StackPlan) bool { return true })
 	if len(names) == 0 {
 		return templates.Patch(view)
+	}
+	// The rules are read last of all, so that a freeze which was merged during the simulation counts.
+	court, err := t.currentAuthority(ctx)
+	if err != nil {
+		return "", err
+	}
+	if verdict, err := court.judge(ctx, t.Author, patchVerb, names...); err != nil {
+		return "", err
+	} else if verdict.Refuses() {
+		return templates.Refused(verdict)
 	}
 	t.book.Patched = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.book.Patched, names))))
 	if err := t.save(ctx); err != nil {

@@ -94,6 +94,7 @@ func (r *Repository) simulatePull(ctx context.Context, now occasion, last simula
 	pull := now.pull
 	next := simulation{
 		Head: pull.Head, Base: pull.Base, Deploys: now.deploys, Request: now.request.Comment, Agenda: now.agenda, HeadSeen: last.HeadSeen,
+		Rules: now.revisions.Rules,
 	}
 	if pull.Fork && pull.Head != last.Head {
 		newest, err := r.newestComment(ctx, pull.Number)
@@ -152,7 +153,11 @@ func (r *Repository) simulateMerged(ctx context.Context, now occasion, next *sim
 	case err != nil:
 		return next.fail(now, templates.FailureView{Commit: pull.Head, Err: err})
 	}
-	return next.succeed(now, simulated, decided)
+	terms, err := r.termsOf(ctx, tried, simulated.Plan)
+	if err != nil {
+		return err
+	}
+	return next.succeed(now, simulated, decided, terms)
 }
 
 func (s *simulation) fail(now occasion, view templates.FailureView) error {
@@ -161,14 +166,14 @@ func (s *simulation) fail(now occasion, view templates.FailureView) error {
 	return err
 }
 
-func (s *simulation) succeed(now occasion, simulated *engine.Simulation, decided ruling) error {
+func (s *simulation) succeed(now occasion, simulated *engine.Simulation, decided ruling, terms templates.Terms) error {
 	shown := &review{Head: s.Head, Stacks: map[string]model.Review{}}
 	s.Revisions = map[string]int{}
 	for _, stack := range simulated.Stacks {
 		shown.Stacks[stack.Name] = simulated.Review(stack.Name)
 		s.Revisions[stack.Name] = now.revisions.Stacks[stack.Name]
 	}
-	view := templates.SimulationView{Plan: simulated.Plan, Commit: s.Head}
+	view := templates.SimulationView{Plan: simulated.Plan, Commit: s.Head, Terms: terms}
 	view.Secrets, view.UndecidedSecrets = decided.unseenSecrets(simulated.Drift())
 	conclusion := github.Success
 	if simulated.Blocked() || view.UndecidedSecrets > 0 {
@@ -176,7 +181,7 @@ func (s *simulation) succeed(now occasion, simulated *engine.Simulation, decided
 	}
 	report, err := templates.Simulation(view)
 	s.Unposted = &unposted{
-		Result: newResult(conclusion, report), Quiet: len(simulated.Stacks) == 0, Review: shown, Drift: sightingsOf(simulated.Drift()),
+		Result: newResult(conclusion, report), Quiet: len(simulated.Stacks) == 0 && !terms.Edited, Review: shown, Drift: sightingsOf(simulated.Drift()),
 		plan: simulated.Plan,
 	}
 	return err

@@ -30,26 +30,25 @@ func (b bulletins) to(thread int) *bulletin {
 }
 
 // reportPlan ends a pass that had a plan: it tells each thread what became of its stacks, and the check of them all.
-func (p *pass) reportPlan(ctx context.Context, held []templates.Hold) error {
-	p.Settled = true
-	news := bulletins{}
-	var changed []string
-	for _, outcome := range p.outcomes.Stacks {
-		p.noteOutcome(news, outcome)
-		changed = append(changed, outcome.Name)
+func (p *pass) reportPlan(ctx context.Context, held []templates.Hold, settled bool) error {
+	p.Settled, p.Freeze = settled, nil
+	if freeze := p.court.book.Freeze; freeze != nil {
+		p.Freeze = &templates.Freeze{Reason: freeze.Reason, Stacks: freeze.Stacks}
 	}
+	news := bulletins{}
+	latest := p.outcomes.Stacks
+	p.recallWaves(news)
+	for _, outcome := range latest {
+		p.noteOutcome(news, outcome)
+	}
+	var changed []string
 	for _, hold := range held {
 		if p.noteHold(news, hold) {
 			changed = append(changed, hold.Stack)
 		}
 	}
-	for _, thread := range slices.Sorted(maps.Keys(news)) {
-		told := news[thread]
-		report, err := p.word(told.outcomes, told.held)
-		if err != nil {
-			return err
-		}
-		p.Outbox = append(p.Outbox, newPost(thread, report.Comment, told.confirmable))
+	if err := p.announce(news); err != nil {
+		return err
 	}
 	report, err := p.word(p.outcomes.Stacks, held)
 	if err != nil {
@@ -68,8 +67,23 @@ func (p *pass) reportPlan(ctx context.Context, held []templates.Hold) error {
 	return p.conclude(ctx, newResult(conclusion, report).Check, changed)
 }
 
+func (p *pass) announce(news bulletins) error {
+	for _, thread := range slices.Sorted(maps.Keys(news)) {
+		told := news[thread]
+		report, err := p.word(told.outcomes, told.held)
+		if err != nil {
+			return err
+		}
+		p.Outbox = append(p.Outbox, newPost(thread, report.Comment, told.confirmable))
+	}
+	return nil
+}
+
 func (p *pass) word(outcomes []*model.StackOutcome, held []templates.Hold) (templates.Report, error) {
-	view := templates.MergeView{Plan: p.simulated.Plan, Commit: p.Commit, Held: held}
+	view := templates.MergeView{Plan: &model.Plan{}, Commit: p.Commit, Held: held}
+	if p.simulated != nil {
+		view.Plan = p.simulated.Plan
+	}
 	if len(outcomes) > 0 {
 		view.Outcome = &model.Outcome{Stacks: outcomes, Warnings: p.outcomes.Warnings}
 	}
@@ -107,7 +121,9 @@ func (p *pass) noteOutcome(news bulletins, outcome *model.StackOutcome) {
 // noteHold reports whether there is anything new to tell.
 func (p *pass) noteHold(news bulletins, hold templates.Hold) bool {
 	stack, plan := p.Stacks[hold.Stack], p.reviews[hold.Stack]
-	stack.Confirmed, stack.Applying = nil, ""
+	if stack.Applying = ""; !hold.Reason.WaitsForStacks() {
+		stack.Confirmed, stack.Order = nil, order{}
+	}
 	switch {
 	case stack.isOwed():
 	case stack.wasShown(plan, hold.Reason):
@@ -134,7 +150,14 @@ func (p *pass) reportFault(ctx context.Context, fault error) error {
 		return err
 	}
 	p.Log.Error("the default branch could not be simulated", "commit", p.Commit, "error", fault)
-	threads := map[int]bool{}
+	news, threads := bulletins{}, map[int]bool{}
+	p.recallWaves(news)
+	if err := p.announce(news); err != nil {
+		return err
+	}
+	for thread := range news {
+		threads[thread] = true
+	}
 	for _, arrived := range p.arrived {
 		threads[arrived.Pull] = true
 	}
@@ -157,7 +180,7 @@ func newPost(thread int, body string, confirmable []string) post {
 	return post{Thread: thread, Marker: "report " + rand.Text(), Body: body, Confirmable: confirmable}
 }
 
-// conclude stores the pass's results and then posts them.
+// conclude stores the pass's results and then posts them. Beside what it applied, changed names what it held anew.
 func (p *pass) conclude(ctx context.Context, check github.Check, changed []string) error {
 	p.Log.Info("concluded", "commit", p.Commit, "conclusion", check.Conclusion, "title", check.Title)
 	found := Finding{Flow: Merge, Commit: p.Commit, Check: check}
@@ -168,7 +191,10 @@ func (p *pass) conclude(ctx context.Context, check github.Check, changed []strin
 		found.Outcome = &p.outcomes
 	}
 	p.observe(found)
-	if err := advanceRevisions(ctx, p.Store, p.Commit, changed); err != nil {
+	for _, outcome := range p.outcomes.Stacks {
+		changed = append(changed, outcome.Name)
+	}
+	if err := advanceRevisions(ctx, p.Store, p.Commit, p.court.book.digest(), changed); err != nil {
 		return err
 	}
 	check.Rerun = p.rerun

@@ -32,6 +32,8 @@ type Repository struct {
 	ReadOnly bool
 	// Observe, when set, is told each result that a flow makes. Flows that run at once call it at once.
 	Observe func(Finding)
+
+	rulebooks rulebooks
 }
 
 // Finding is a flow's result, for a door that shows more than comments and checks can hold.

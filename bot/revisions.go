@@ -12,16 +12,18 @@ import (
 type revisions struct {
 	// Commit is the default branch's head, as last concluded.
 	Commit string `json:"commit"`
+	// Rules is the digest of the rules at Commit.
+	Rules string `json:"rules,omitzero"`
 	// Stacks counts how often each stack was applied or held anew.
 	Stacks map[string]int `json:"stacks,omitempty"`
 }
 
-func advanceRevisions(ctx context.Context, store *state.Store, commit string, changed []string) error {
+func advanceRevisions(ctx context.Context, store *state.Store, commit, rules string, changed []string) error {
 	current, err := revisionsNote.get(ctx, store)
 	if err != nil {
 		return err
 	}
-	next := revisions{Commit: commit, Stacks: map[string]int{}}
+	next := revisions{Commit: commit, Rules: rules, Stacks: map[string]int{}}
 	maps.Copy(next.Stacks, current.Stacks)
 	for _, stack := range changed {
 		next.Stacks[stack]++

@@ -28,6 +28,8 @@ type simulation struct {
 	HeadSeen int64 `json:"headSeen,omitzero"`
 	// Revisions holds those of the stacks that it shows.
 	Revisions map[string]int `json:"revisions,omitempty"`
+	// Rules is that of the revisions that it was made under.
+	Rules string `json:"rules,omitzero"`
 	// Failed is set when there is no plan. That may mend when the default branch moves on from BranchAt.
 	Failed   bool   `json:"failed,omitzero"`
 	BranchAt string `json:"branchAt,omitzero"`
@@ -103,7 +105,7 @@ func (s simulation) answers(now occasion) bool {
 			return false
 		}
 	}
-	return s.Head == now.pull.Head && s.Base == now.pull.Base && s.Deploys == now.deploys &&
+	return s.Head == now.pull.Head && s.Base == now.pull.Base && s.Deploys == now.deploys && s.Rules == now.revisions.Rules &&
 		s.Request == now.request.Comment && s.Agenda == now.agenda && len(now.errands) == 0 &&
 		(!s.Failed || s.BranchAt == now.revisions.Commit)
 }

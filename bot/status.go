@@ -97,7 +97,7 @@ func (r *Repository) wordStatus(ctx context.Context) (title, body string, err er
 	if err != nil {
 		return "", "", err
 	}
-	view := templates.StatusView{Checked: watched.Checked}
+	view := templates.StatusView{Checked: watched.Checked, Freeze: merges.Freeze}
 	if merges.Broken {
 		view.Broken = merges.Commit
 	}

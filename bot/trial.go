@@ -30,5 +30,5 @@ func (r *Repository) tryMerge(ctx context.Context, pull github.Pull) (tried tria
 }
 
 func (r *Repository) requestFor(tried trial) engine.Request {
-	return engine.Request{Source: r.source(tried.merged), Base: r.source(tried.base)}
+	return engine.Request{Source: r.proposedSource(tried), Base: r.baseSource(tried)}
 }

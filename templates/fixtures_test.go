@@ -142,6 +142,33 @@ var scenes = map[string]func(text func(string) string) (templates.Report, error)
 	"simulation-remarks": func(text func(string) string) (templates.Report, error) {
 		return templates.Simulation(templates.SimulationView{Plan: remarksPlan(text), Commit: head})
 	},
+	"simulation-rules": func(text func(string) string) (templates.Report, error) {
+		plan := &model.Plan{Stacks: []*model.StackPlan{{Name: text("prod"), Pending: true}}}
+		return templates.Simulation(templates.SimulationView{Plan: plan, Commit: head, Terms: templates.Terms{
+			Stacks: []templates.Term{
+				{Stack: text("prod"), Frozen: text("Release week"), WaitsForApply: true, Follows: []string{text("staging")}},
+				{Stack: text("app"), Tied: []string{text("network")}},
+			},
+			Edited: true, ChangesFiles: true, Thaws: text("Audit"), Loosened: []string{text("db")},
+		}})
+	},
+	"merge-rules": func(text func(string) string) (templates.Report, error) {
+		return templates.Merge(templates.MergeView{Plan: &model.Plan{}, Commit: head, Held: []templates.Hold{
+			{Stack: text("db"), Reason: templates.Frozen, Freeze: text("Release week")},
+			{Stack: text("staging"), Reason: templates.InLine, Behind: []string{text("db")}},
+			{Stack: text("prod"), Reason: templates.AlwaysWaits, Behind: []string{text("db"), text("staging")}},
+			{Stack: text("app"), Reason: templates.OutOfOrder, Tied: []string{text("network")}},
+		}})
+	},
+	"refused": func(text func(string) string) (templates.Report, error) {
+		teams := []string{text("platform")}
+		comment, err := templates.Refused(templates.Verdict{Command: "/patch", Refusals: []templates.Refusal{
+			{Stack: text("db"), Frozen: text("Release week")},
+			{Stack: text("staging"), Permission: "admin"},
+			{Stack: text("prod"), Teams: teams, Unreadable: teams, Users: []string{text("octocat")}},
+		}})
+		return templates.Report{Comment: comment}, err
+	},
 	"failure-problems": func(text func(string) string) (templates.Report, error) {
 		return templates.Failure(templates.FailureView{Commit: head, Err: fmt.Errorf("evaluating: %w", model.Problems{
 			{

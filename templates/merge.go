@@ -28,7 +28,23 @@ const (
 	UndecidedDrift HoldReason = "drift"
 	// NeedsHeldStack means that one of the stack's Needs is held.
 	NeedsHeldStack HoldReason = "needs"
+	// Frozen means that the rules freeze the stack.
+	Frozen HoldReason = "frozen"
+	// AlwaysWaits means that the rules have the stack wait for /apply.
+	AlwaysWaits HoldReason = "waits"
+	// OutOfOrder means that the stack can only be applied together with some that it follows.
+	OutOfOrder HoldReason = "tied"
+	// InLine means that the stack is approved, and waits for those that it follows.
+	InLine HoldReason = "line"
 )
+
+// WaitsForStacks reports whether the stack is approved, and goes on by itself once others can.
+func (r HoldReason) WaitsForStacks() bool { return r == NeedsHeldStack || r == InLine }
+
+// Confirmable reports whether /apply is the answer.
+func (r HoldReason) Confirmable() bool {
+	return r != UndecidedDrift && r != Frozen && !r.WaitsForStacks()
+}
 
 // Hold is a stack that waits.
 type Hold struct {
@@ -36,6 +52,10 @@ type Hold struct {
 	Reason HoldReason
 	// Unreviewed holds the operations to mark in the plan, for PlanDiffers.
 	Unreviewed []model.Operation
+	// Freeze is the freeze's reason, for Frozen.
+	Freeze string
+	// Behind names the stacks that have to succeed first, and Tied those that it follows but has to go together with.
+	Behind, Tied list[string]
 }
 
 // MergeView is what became of a commit on the default branch.
@@ -89,7 +109,7 @@ func Merge(view MergeView) (Report, error) {
 			Hold: hold, Differences: hold.Unreviewed, Counts: model.Count(stack.Changes),
 			LastCommit: stack.LastCommit, Needs: some(needs, code),
 		})
-		result.Confirmable = result.Confirmable || hold.Reason != UndecidedDrift && hold.Reason != NeedsHeldStack
+		result.Confirmable = result.Confirmable || hold.Reason.Confirmable()
 	}
 	result.Plan = newPlanView(held, view.Commit, unreviewedMarks(view.Held))
 	return report("merge", result)

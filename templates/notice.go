@@ -28,8 +28,6 @@ const (
 	Unshown Notice = "unshown"
 	// InCode answers a /revert of drift that the pull request's own code has taken in.
 	InCode Notice = "incode"
-	// NotAdmin answers a writer's /patch.
-	NotAdmin Notice = "notadmin"
 	// PatchFork answers a /patch on a pull request from a fork.
 	PatchFork Notice = "patchfork"
 	// PatchArguments answers a /patch with words after it.

@@ -16,6 +16,8 @@ type planView struct {
 	Pending   bool
 	// Secrets and UndecidedSecrets are those of a SimulationView.
 	Secrets, UndecidedSecrets int
+	// Terms is that of a SimulationView.
+	Terms Terms
 	// Stopped counts the stacks that wait for a decision on drift.
 	Stopped int
 	// Stacks leaves out those with nothing to say, and Quiet counts them.

@@ -9,11 +9,13 @@ type SimulationView struct {
 	Commit string
 	// Secrets counts a drift pull request's changes to secrets, which the plan lacks. UndecidedSecrets is part of that.
 	Secrets, UndecidedSecrets int
+	Terms                     Terms
 }
 
 // Simulation reports what merging a pull request will do.
 func Simulation(view SimulationView) (Report, error) {
 	laidOut := newPlanView(view.Plan, view.Commit, nil)
 	laidOut.Secrets, laidOut.UndecidedSecrets = view.Secrets, view.UndecidedSecrets
+	laidOut.Terms = view.Terms
 	return report("simulation", laidOut)
 }

@@ -14,6 +14,8 @@ type StatusView struct {
 	Checked time.Time
 	// Broken is the default branch's head, if it could not be simulated.
 	Broken string
+	// Freeze is nil when nothing is frozen.
+	Freeze *Freeze
 }
 
 // StackStatus is one row of the status issue.
