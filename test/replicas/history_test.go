@@ -62,10 +62,12 @@ func requireAppliedOnce(t *testing.T, server minio.Server, stack string, changes
 			writes[event.Put.Address.Label]++
 		case event.Run != nil && event.Run.Result == "":
 			unfinished++
-		case event.Run != nil && event.Run.Result == model.Succeeded:
+		case event.Run != nil:
 			unfinished--
-			for _, pull := range event.Run.Origin.PullRequests {
-				successes[pull]++
+			if event.Run.Result == model.Succeeded {
+				for _, pull := range event.Run.Origin.PullRequests {
+					successes[pull]++
+				}
 			}
 		}
 	}
