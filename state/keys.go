@@ -19,7 +19,7 @@ const (
 	unclaimedKey = "meta/unclaimed.json"
 	dataKeyKey   = "meta/key.json"
 	ownKeeperKey = "meta/keeper.json"
-	// probeKey is among the notes, where every role may write.
+	// probeKey is among the notes, which a role that applies may write.
 	probeKey = notesPrefix + "conditional-write.probe"
 
 	entrySuffix    = ".entry"
