@@ -11,7 +11,7 @@ inputs:
   keeper:
     description: The URL of the key that seals secrets in state. Leave it out of pull requests' jobs.
   token:
-    description: The token for GitHub. It is not used where app-id is set.
+    description: The job's token, or an App's installation token. With app-id it is used only to start a workflow.
     default: ${{ github.token }}
   app-id:
     description: The id of a GitHub App to act as.
@@ -40,7 +40,7 @@ outputs:
     description: Whether it deletes or replaces anything.
     value: ${{ steps.trueup.outputs.destructive }}
   drift:
-    description: How many changes were made outside the code.
+    description: Whether anything was changed outside the code.
     value: ${{ steps.trueup.outputs.drift }}
 
 runs:
@@ -82,7 +82,7 @@ runs:
       env:
         TRUEUP_STATE: ${{ inputs.state }}
         TRUEUP_KEEPER: ${{ inputs.keeper }}
-        TRUEUP_TOKEN: ${{ inputs.app-id == '' && inputs.token || '' }}
+        TRUEUP_TOKEN: ${{ inputs.token }}
         TRUEUP_APP_ID: ${{ inputs.app-id }}
         TRUEUP_APP_KEY: ${{ inputs.app-key }}
         TRUEUP_LOCAL_ROOT: ${{ inputs.local-root }}
