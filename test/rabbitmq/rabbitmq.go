@@ -89,7 +89,7 @@ func (s *Server) Restart() {
 	process.Env, process.Stdout, process.Stderr = s.env, log, log
 	require.NoError(s.t, process.Start())
 	s.process = process
-	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		connection, err := amqp.Dial(s.URL(""))
 		if err == nil {
 			require.NoError(s.t, connection.Close())

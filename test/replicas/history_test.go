@@ -2,6 +2,7 @@ package replicas
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ func readLog(t *testing.T, server minio.Server, stack string) (events []model.Ev
 	var keys []string
 	for listing := bucket.List(nil); ; {
 		object, err := listing.Next(t.Context())
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		require.NoError(t, err)
