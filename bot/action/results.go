@@ -66,11 +66,20 @@ func (r *results) report(job *Job, runner *Runner) error {
 	return err
 }
 
-// latest leaves out each check that a later one of the job has replaced.
+// latest leaves out each check that a later one of the job has replaced, and each failure of a stack that was
+// checked for drift again.
 func latest(findings []bot.Finding) (kept []bot.Finding) {
+	failures := map[string]string{}
 	for i, found := range findings {
 		replaces := func(later bot.Finding) bool { return later.Flow == found.Flow && later.Pull == found.Pull }
-		if found.Flow == bot.Drift || !slices.ContainsFunc(findings[i+1:], replaces) {
+		if found.Flow == bot.Drift {
+			for _, stack := range found.Plan.Stacks {
+				delete(failures, stack.Name)
+			}
+			maps.Copy(failures, found.Failures)
+			found.Failures = failures
+		}
+		if !slices.ContainsFunc(findings[i+1:], replaces) {
 			kept = append(kept, found)
 		}
 	}

@@ -79,9 +79,13 @@ func (r *run) open(ctx context.Context, client *github.Client) (*bot.Repository,
 	return repository, err
 }
 
-// owns reports whether what a flow does now is about the event. A job that has no tasks exists only to sweep.
+// owns reports whether what a flow does now is about the event.
 func (r *run) owns(flow bot.Flow) bool {
-	return !r.sweeping && r.isAbout(flow) || flow == bot.Sweep && len(r.tasks) == 0
+	if r.sweeping {
+		// A sweep tries again where a drift check failed.
+		return flow == bot.Drift && slices.Equal(r.subjects, []bot.Flow{bot.Drift})
+	}
+	return r.isAbout(flow)
 }
 
 // work runs tasks and those that follow, in order. It leaves sweeps for later while it is on the event's own.

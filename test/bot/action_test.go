@@ -2,6 +2,7 @@ package bot
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -179,7 +180,8 @@ func TestTheSettingThatLetsActionsOpenPullRequestsIsNamed(t *testing.T) {
 		require.Contains(t, said, "Allow GitHub Actions to create and approve pull requests")
 	}
 	w.repo.AllowActionsToOpenPulls(true)
-	w.sweep()
+	w.github.Fail(fakegithub.Fault{Method: "POST", Path: "/pulls", Status: http.StatusBadGateway})
+	require.Zero(t, actions.Run(actions.Schedule()).Status, "a failure that the job itself mends is none")
 	w.requireProposed(w.onlyDriftPull().Number, twoFiles("2", "1"))
 }
 

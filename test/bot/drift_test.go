@@ -203,10 +203,11 @@ func TestARefusedDriftPullRequestIsReportedAndTriedAgain(t *testing.T) {
 	w := newWorld(t)
 	w.deploy(twoFiles("1", "1"))
 	w.byHand("a", "2")
-	w.github.Fail(fakegithub.Fault{Method: "POST", Path: "/pulls", Status: http.StatusUnprocessableEntity})
+	w.github.Fail(fakegithub.Fault{Method: "POST", Path: "/pulls", Status: http.StatusUnprocessableEntity, Times: 100})
 	w.checkDrift()
 	require.Contains(t, w.statusIssue().Body, "opening a pull request")
 
+	w.github.ClearFaults()
 	w.sweep()
 	w.requireProposed(w.onlyDriftPull().Number, twoFiles("2", "1"))
 	require.NotContains(t, w.statusIssue().Body, "failed")
