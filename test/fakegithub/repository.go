@@ -32,6 +32,10 @@ type account struct {
 // account returns the account with that login, which it creates on first use.
 func (s *Server) account(login, kind string) *account {
 	key := strings.ToLower(login)
+	// No person can have such a name.
+	if strings.HasSuffix(key, "[bot]") {
+		kind = "Bot"
+	}
 	if s.accounts[key] == nil {
 		s.accounts[key] = &account{id: s.nextID(), login: login, kind: kind}
 	}
