@@ -83,4 +83,6 @@ func (d *actionDoor) setVariables(variables ...string) {
 }
 
 // isBot reports whether a login is the bot's, through either door.
-func isBot(login string) bool { return login == fakegithub.BotLogin || login == fakegithub.ActionsLogin }
+func isBot(login string) bool {
+	return login == fakegithub.BotLogin || login == fakegithub.ActionsLogin
+}
