@@ -89,13 +89,13 @@ func (a *authority) counts(ctx context.Context, claimed claim, stack string) (bo
 // judge says for which of some stacks the rules refuse a person's command. With no stack the general rule decides.
 func (a *authority) judge(ctx context.Context, login string, given verb, stacks ...string) (templates.Verdict, error) {
 	verdict := templates.Verdict{Command: string(given), Broken: a.book.fault}
+	if verdict.Refuses() {
+		return verdict, nil
+	}
 	if len(stacks) == 0 {
 		stacks = []string{""}
 	}
 	for _, stack := range slices.Compact(slices.Sorted(slices.Values(stacks))) {
-		if verdict.Broken != nil {
-			break
-		}
 		refusal, refused, err := a.refusal(ctx, login, rules.Command(strings.TrimPrefix(string(given), "/")), stack)
 		if err != nil {
 			return verdict, err

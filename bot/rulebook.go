@@ -109,7 +109,7 @@ func (r *Repository) termsOf(ctx context.Context, tried trial, plan *model.Plan)
 		}
 	}
 	if terms.Edited = before.Source != after.Source; !terms.Edited || before.fault != nil {
-		return terms, nil
+		return terms, nil //nolint:nilerr // Faulty rules have nothing to compare with.
 	}
 	terms.ChangesFiles, terms.Thaws = !slices.Equal(before.Files, after.Files), before.ThawsIn(after.Rules)
 	for _, name := range slices.Sorted(maps.Keys(before.Stacks)) {
