@@ -109,8 +109,8 @@ func (s *site) fetch() string {
 	return read(s.t, filepath.Join(s.temp, "output"))
 }
 
-func (s *site) requireRefusal(verb, cause string) {
-	log, err := s.run(verb)
+func (s *site) requireRefusal(cause string) {
+	log, err := s.run("fetch")
 	require.Error(s.t, err)
 	require.Regexp(s.t, "::error.*"+cause, log)
 	require.Empty(s.t, read(s.t, filepath.Join(s.temp, "output")), "no build may follow")
@@ -151,17 +151,17 @@ func TestTheCacheKeyFollowsTheSource(t *testing.T) {
 func TestABadReleaseIsAnError(t *testing.T) {
 	s := newSite(t).use("v1")
 	s.serve(releaseFolder+archiveName, archiveOf(t, "another program"))
-	s.requireRefusal("fetch", "wrong SHA-256 sum")
+	s.requireRefusal("wrong SHA-256 sum")
 
 	require.NoError(t, os.Remove(filepath.Join(s.served, releaseFolder, archiveName)))
-	s.requireRefusal("fetch", "could not be downloaded")
+	s.requireRefusal("could not be downloaded")
 }
 
 func TestPklMustHaveItsPinnedSum(t *testing.T) {
 	s := newSite(t).use("v1.2.0")
 	s.env = append(s.env, "PKL_EXEC=")
 	s.serve("pkl/0.30.2/pkl-linux-aarch64", "some pkl")
-	s.requireRefusal("fetch", "wrong SHA-256 sum: "+sum("some pkl")+", not 8da3ae65")
+	s.requireRefusal("wrong SHA-256 sum: "+sum("some pkl")+", not 8da3ae65")
 
 	write(t, filepath.Join(s.source, pklPins), sum("some pkl")+" linux/arm64 0.30.2 pkl-linux-aarch64\n")
 	s.fetch()
@@ -172,7 +172,7 @@ func TestPklMustHaveItsPinnedSum(t *testing.T) {
 func TestAnotherPlatformIsRefused(t *testing.T) {
 	s := newSite(t).use("v1.2.0")
 	s.env = append(s.env, "RUNNER_OS=Windows")
-	s.requireRefusal("fetch", "This runner is Windows")
+	s.requireRefusal("This runner is Windows")
 }
 
 func TestTheBuildSharesNothingWithTheJobsGo(t *testing.T) {
