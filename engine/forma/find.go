@@ -16,7 +16,7 @@ import (
 )
 
 const pklAdvice = "get the native build of Pkl 0.30.2 from https://github.com/apple/pkl/releases/tag/0.30.2 " +
-	"(`make build` does), and put it beside trueup, on the PATH or in PKL_EXEC"
+	"(`make build` does, and so does a release's `install-pkl`), and put it beside trueup, on the PATH or in PKL_EXEC"
 
 // FindPkl returns the pkl program: the one that PKL_EXEC names, the one beside this executable, or the one on the PATH.
 func FindPkl() (string, error) {
