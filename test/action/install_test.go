@@ -161,7 +161,7 @@ func TestPklMustHaveItsPinnedSum(t *testing.T) {
 	s := newSite(t).use("v1.2.0")
 	s.env = append(s.env, "PKL_EXEC=")
 	s.serve("pkl/0.30.2/pkl-linux-aarch64", "some pkl")
-	s.requireRefusal("wrong SHA-256 sum: "+sum("some pkl")+", not 8da3ae65")
+	s.requireRefusal("wrong SHA-256 sum: " + sum("some pkl") + ", not 8da3ae65")
 
 	write(t, filepath.Join(s.source, pklPins), sum("some pkl")+" linux/arm64 0.30.2 pkl-linux-aarch64\n")
 	s.fetch()

@@ -65,10 +65,10 @@ func TestADecisionIsJudgedWhenGivenAndAgainAtTheMerge(t *testing.T) {
 
 func TestATeamThatCannotBeReadAdmitsNobody(t *testing.T) {
 	w := newWorld(t)
-	w.push(tier("prod", "1"), ruled(`commands { apply { teams { "platfrom" } } }`))
+	w.push(tier("prod", "1"), ruled(`commands { apply { teams { "no-such-team" } } }`))
 	w.repo.CreateTeam("platform", w.writer)
 	w.say(w.statusIssue().Number, "/apply")
-	w.requireSaid(w.statusIssue().Number, "could not read `platfrom`", "`GITHUB_TOKEN` can read no team")
+	w.requireSaid(w.statusIssue().Number, "could not read `no-such-team`", "`GITHUB_TOKEN` can read no team")
 	w.requireDisk(files{})
 }
 
