@@ -22,14 +22,17 @@ type decision struct {
 // decide takes the new merges and orders into the ledger, and says which stacks they allow to be applied.
 func (p *pass) decide(ctx context.Context) (decision, error) {
 	plan := p.simulated.Plan
-	p.reviews = map[string]model.Review{}
 	pending := slices.DeleteFunc(slices.Clone(plan.Stacks), func(s *model.StackPlan) bool { return !s.Pending && !s.Blocked })
+	p.takeReviews(pending)
 	ruled := p.ruling()
 	for _, stack := range pending {
-		p.reviews[stack.Name] = p.simulated.Review(stack.Name)
 		p.stack(stack.Name).Choices = ruled.inForce(stack.Drift)
 		p.stack(stack.Name).noteObjections(p.Arrivals, stack)
 		p.stack(stack.Name).admit(p.Arrivals, p.reviews[stack.Name])
+		// The plan of an apply that was cut short is not final until that has been settled.
+		if newCommit := p.Direct || len(p.Arrivals) > 0; newCommit && p.stack(stack.Name).Applying == "" {
+			p.stack(stack.Name).narrowApprovals(p.reviews[stack.Name])
+		}
 	}
 	if err := p.retireStacks(ctx); err != nil {
 		return decision{}, err
@@ -47,6 +50,20 @@ func (p *pass) decide(ctx context.Context) (decision, error) {
 		}
 	}
 	return p.divide(ctx, pending)
+}
+
+// takeReviews fingerprints the pending stacks, and puts what the new merges showed in the same form.
+func (p *pass) takeReviews(pending []*model.StackPlan) {
+	p.reviews = map[string]model.Review{}
+	for _, stack := range pending {
+		p.reviews[stack.Name] = p.simulated.Review(stack.Name)
+	}
+	addDepartures(p.reviews)
+	for _, arrived := range p.Arrivals {
+		if arrived.Review != nil {
+			addDepartures(arrived.Review.Stacks)
+		}
+	}
 }
 
 func (p *pass) divide(ctx context.Context, pending []*model.StackPlan) (decided decision, err error) {

@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/trueup-iac/trueup/engine"
 	"github.com/trueup-iac/trueup/engine/model"
-	"github.com/trueup-iac/trueup/state"
 )
 
 // pass is one look at the default branch. Until it saves the ledger it has changed nothing, and can be dropped.
@@ -171,60 +169,6 @@ func (p *pass) simulate(ctx context.Context, ruled ruling) (*engine.Simulation, 
 		return simulated, fault
 	}
 	return p.simulateUnder(ctx, request, ruled)
-}
-
-func (p *pass) apply(ctx context.Context, names []string) (again bool, err error) {
-	origin := model.Origin{Commit: p.Commit}
-	for _, name := range names {
-		stack := p.Stacks[name]
-		stack.Applying = p.Commit
-		origin.PullRequests = append(origin.PullRequests, stack.Origin.PullRequests...)
-		origin.Actor = cmp.Or(stack.Origin.Actor, origin.Actor)
-	}
-	slices.Sort(origin.PullRequests)
-	origin.PullRequests = slices.Compact(origin.PullRequests)
-	// With the approvals stored, an apply that is killed resumes by itself.
-	p.Settled = false
-	if err := p.save(ctx); err != nil {
-		return false, err
-	}
-	p.Log.Info("applying", "commit", p.Commit, "stacks", names)
-	outcome, again, err := p.applyStacks(ctx, p.simulated, engine.ApplyOptions{Stacks: names, Origin: origin})
-	if again || err != nil {
-		return again, err
-	}
-	p.outcomes.Stacks, p.outcomes.Warnings = append(p.outcomes.Stacks, outcome.Stacks...), outcome.Warnings
-	return false, nil
-}
-
-// applyStacks says to simulate again, and has no outcome, when another apply came first.
-func (r *Repository) applyStacks(
-	ctx context.Context, simulated *engine.Simulation, options engine.ApplyOptions,
-) (outcome *model.Outcome, again bool, err error) {
-	outcome, err = r.Engine.Apply(ctx, simulated, options)
-	held, isHeld := errors.AsType[*state.HeldError](err)
-	switch {
-	case ctx.Err() != nil:
-		return nil, false, ctx.Err()
-	case isHeld:
-		r.Log.Info("waiting for another apply", "stack", held.Stack)
-		return nil, true, r.Store.AwaitFree(ctx, held.Stack)
-	case errors.Is(err, engine.ErrStale):
-		return nil, true, nil
-	case err != nil:
-		outcome = refusal(options.Stacks, err)
-	}
-	return outcome, false, nil
-}
-
-// refusal is the outcome of an apply that the engine would not start, or could not record.
-func refusal(names []string, cause error) *model.Outcome {
-	outcome := &model.Outcome{}
-	for _, name := range names {
-		outcome.Stacks = append(outcome.Stacks,
-			&model.StackOutcome{Name: name, Result: model.Failed, Failures: []model.Failure{{Message: cause.Error()}}})
-	}
-	return outcome
 }
 
 // save stores the ledger, and then drops the notes that it has taken in.

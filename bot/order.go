@@ -79,7 +79,7 @@ func (s *pendingStack) confirm(given order, plan model.Review) {
 	}
 	// The confirmation that put a stack in line may have answered a warning, which this one has not.
 	if s.Confirmed == nil || !shown.Reason.WaitsForStacks() || !s.Confirmed.covers(plan) {
-		s.Confirmed, s.Order, s.Origin.Actor = shown, given, given.Author
+		s.Confirmed, s.Order = shown, given
 	}
 }
 

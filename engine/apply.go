@@ -30,9 +30,9 @@ func (e *Engine) Apply(ctx context.Context, simulation *Simulation, options Appl
 	defer func() { _ = pool.Close() }() // Every result is in the log by now.
 	job := apply.Job{
 		Plan: simulation.built, Store: e.config.Store, Pool: pool,
-		Stacks: options.Stacks, Origin: options.Origin, Progress: options.Progress,
+		Stacks: options.Stacks, OriginOf: options.originOf, Progress: options.Progress,
 	}
-	if err := e.provideSecrets(ctx, job); err != nil {
+	if err := e.provideSecrets(ctx, simulation, job.Stacks); err != nil {
 		return nil, err
 	}
 	if len(job.Unsettled()) > 0 {
@@ -44,7 +44,7 @@ func (e *Engine) Apply(ctx context.Context, simulation *Simulation, options Appl
 			return nil, err
 		}
 		job.Plan, job.Stacks = settled.built, approved(settled.Plan, options.Stacks)
-		if err := e.provideSecrets(ctx, job); err != nil {
+		if err := e.provideSecrets(ctx, settled, job.Stacks); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +80,7 @@ func (e *Engine) resimulate(ctx context.Context, before *Simulation, options App
 			continue
 		}
 		// Recovery's own entries aside, another writer may have come between, with a newer commit.
-		overtaken := stack.LastCommit != before.Stack(name).LastCommit && stack.LastCommit != options.Origin.Commit
+		overtaken := stack.LastCommit != before.Stack(name).LastCommit && stack.LastCommit != options.originOf(name).Commit
 		if overtaken || !slices.Contains(applicable, name) || len(model.Unreviewed(after.Review(name), []model.Review{before.Review(name)})) > 0 {
 			return nil, ErrStale
 		}
@@ -88,22 +88,30 @@ func (e *Engine) resimulate(ctx context.Context, before *Simulation, options App
 	return after, nil
 }
 
-// provideSecrets makes sure, before anything changes, that every secret has a value and can be sealed.
-func (e *Engine) provideSecrets(ctx context.Context, job apply.Job) error {
-	names, needsKeeper := job.Plan.Secrets(job.Stacks)
+// MissingSecrets returns, as model.Problems, the secrets that an apply of some stacks would send and that have no value.
+func (s *Simulation) MissingSecrets(stacks ...string) error {
+	names, _ := s.built.Secrets(stacks)
 	var missing model.Problems
 	for _, name := range names {
-		if job.Plan.Vault.Named(name).Clear() == nil {
+		if s.built.Vault.Named(name).Clear() == nil {
 			missing = append(missing, model.Problem{
 				Message: fmt.Sprintf("the secret %s has no value", name),
-				Advice:  fmt.Sprintf("Set %s for this run.", e.config.SecretVariable(name)),
+				Advice:  fmt.Sprintf("Set %s for this run.", s.secretVariable(name)),
 			})
 		}
 	}
-	if len(missing) > 0 || !needsKeeper || job.Plan.Vault.Keyring != nil {
-		return missing.Err()
+	return missing.Err()
+}
+
+// provideSecrets makes sure, before anything changes, that every secret has a value and can be sealed.
+func (e *Engine) provideSecrets(ctx context.Context, simulation *Simulation, stacks []string) error {
+	if err := simulation.MissingSecrets(stacks...); err != nil {
+		return err
+	}
+	if _, needsKeeper := simulation.built.Secrets(stacks); !needsKeeper || simulation.built.Vault.Keyring != nil {
+		return nil
 	}
 	unlocked, err := e.unlock(ctx, true)
-	job.Plan.Unlock(unlocked)
+	simulation.built.Unlock(unlocked)
 	return err
 }

@@ -43,7 +43,16 @@ type Request struct {
 type ApplyOptions struct {
 	// Stacks is the result of Plan.Applicable: the stacks that a person has approved.
 	Stacks []string
-	Origin model.Origin
+	// Origin goes in the history of each stack that has no entry in Origins.
+	Origin  model.Origin
+	Origins map[string]model.Origin
 	// Progress, when set, is called as each change starts and ends, one call at a time.
 	Progress func(model.Progress)
+}
+
+func (o ApplyOptions) originOf(stack string) model.Origin {
+	if own, found := o.Origins[stack]; found {
+		return own
+	}
+	return o.Origin
 }

@@ -21,7 +21,8 @@ type Job struct {
 	Store  *state.Store
 	Pool   *connect.Pool
 	Stacks []string
-	Origin model.Origin
+	// OriginOf says on whose behalf a stack is applied.
+	OriginOf func(stack string) model.Origin
 	// Progress may be nil.
 	Progress func(model.Progress)
 }

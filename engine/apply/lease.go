@@ -31,7 +31,7 @@ func begin(ctx context.Context, job Job) (*run, error) {
 	group.SetLimit(leasesAtOnce)
 	for i, stack := range shown.Stacks {
 		group.Go(func() error {
-			record := model.Run{Mode: shown.Mode, Origin: job.Origin, Started: time.Now().UTC(), Planned: model.Count(stack.Changes)}
+			record := model.Run{Mode: shown.Mode, Origin: job.OriginOf(stack.Name), Started: time.Now().UTC(), Planned: model.Count(stack.Changes)}
 			log, err := job.Store.Begin(ctx, job.Plan.State(stack.Name), record)
 			if err == nil {
 				r.mu.Lock()
