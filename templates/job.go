@@ -8,8 +8,12 @@ import (
 	"github.com/trueup-iac/trueup/engine/model"
 )
 
-// Cancelled is a check whose job was stopped.
-const Cancelled Notice = "cancelled"
+const (
+	// Cancelled is a check whose job was stopped.
+	Cancelled Notice = "cancelled"
+	// Stateless is a check whose job was given no state to compare with.
+	Stateless Notice = "stateless"
+)
 
 // summaryLimit is the most that a step's summary may hold. The runner uploads nothing of a longer one.
 const summaryLimit = 1 << 20

@@ -34,6 +34,8 @@ type Config struct {
 	// JobToken starts workflows, which the App has no right to. It is nil when there is none.
 	JobToken Identity
 	Open     func(context.Context, *github.Client) (*bot.Repository, error)
+	// Stateless is set where a simulation starts from empty state. Its plan is shown, but its check cannot pass.
+	Stateless bool
 }
 
 // run is a job under way.
@@ -72,6 +74,14 @@ func (r *run) connect(ctx context.Context) (_ *github.Client, err error) {
 }
 
 func (r *run) open(ctx context.Context, client *github.Client) (*bot.Repository, error) {
+	if r.Stateless {
+		said, err := templates.Stateless.Report()
+		if err != nil {
+			return nil, err
+		}
+		client.InPlaceOfSuccess = &github.Check{Conclusion: github.ActionRequired, Title: said.Title, Summary: said.Summary}
+		r.Runner.annotate(warningLevel, github.Annotation{Message: said.Title + ". " + said.Summary})
+	}
 	repository, err := r.Open(ctx, client)
 	if err == nil {
 		repository.Observe = func(found bot.Finding) { r.add(found, r.owns(found.Flow)) }
@@ -149,12 +159,12 @@ func (r *run) stop(ctx context.Context) {
 	}
 }
 
-// StandAside ends a powerless job. It contacts nothing.
+// StandAside ends a powerless job. It contacts nothing, and sets no outputs: zeros would pass for a harmless plan.
 func (j *Job) StandAside(runner *Runner) error {
 	if j.isClose() {
 		return new(results).report(j, runner)
 	}
 	line, summary, err := templates.JobAside(j.isFork(), templates.Printable(j.event.Pull.Head.SHA))
 	runner.annotate(noticeLevel, github.Annotation{Message: line})
-	return errors.Join(err, appendTo(j.summaryFile, summary), appendTo(j.outputFile, outputsOf(nil)))
+	return errors.Join(err, appendTo(j.summaryFile, summary))
 }

@@ -56,6 +56,9 @@ const (
 
 // SetCheck makes the subject's one check run say this, and writes nothing if it does already.
 func (c *Client) SetCheck(ctx context.Context, subject Subject, check Check) error {
+	if check.Conclusion == Success && c.InPlaceOfSuccess != nil {
+		check = *c.InPlaceOfSuccess
+	}
 	return c.writeCheck(ctx, subject, check, func(run *gh.CheckRun) bool { return check.isShownBy(run) && !check.Rerun })
 }
 

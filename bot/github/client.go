@@ -14,6 +14,9 @@ const botSuffix = "[bot]"
 
 // Client acts on one repository as the bot. It is safe for concurrent use.
 type Client struct {
+	// InPlaceOfSuccess, when set, is written wherever a check would have passed. Set it before the first use.
+	InPlaceOfSuccess *Check
+
 	rest        *gh.Client
 	owner, name string
 	// login is how the bot knows its own checks and comments: its App's slug, and botSuffix.

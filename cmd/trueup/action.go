@@ -22,6 +22,9 @@ const (
 	appKeyVariable = "TRUEUP_APP_KEY"
 )
 
+// memoryScheme is state that ends with the process.
+const memoryScheme = "mem"
+
 // actionStep holds the settings of action.
 type actionStep struct {
 	botParts
@@ -88,7 +91,7 @@ func (a *actionStep) run(ctx context.Context) error {
 		return job.StandAside(a.runner)
 	}
 	a.log, a.readOnly = a.runner.Log(), job.ReadOnly
-	config := action.Config{Runner: a.runner, Open: a.open}
+	config := action.Config{Runner: a.runner, Open: a.open, Stateless: a.readOnly && a.stateScheme() == memoryScheme}
 	if err := a.signIn(&config); err != nil {
 		return err
 	}
@@ -128,9 +131,28 @@ func (a *actionStep) signIn(config *action.Config) error {
 	return nil
 }
 
+// stateScheme is empty for a plain path.
+func (a *actionStep) stateScheme() string {
+	if scheme, _, isURL := strings.Cut(a.state, "://"); isURL {
+		return strings.ToLower(strings.TrimSpace(scheme))
+	}
+	return ""
+}
+
+// forgetsState reports whether the next job would find nothing of this one's, and create everything again.
+func (a *actionStep) forgetsState() bool {
+	switch a.stateScheme() {
+	case memoryScheme:
+		return !a.readOnly
+	case "", "file":
+		return a.state == "" || os.Getenv("RUNNER_ENVIRONMENT") == "github-hosted"
+	}
+	return false
+}
+
 // open checks the settings only now, so that a fault in them reaches the commit's check.
 func (a *actionStep) open(ctx context.Context, client *github.Client) (*bot.Repository, error) {
-	if a.state == "" {
+	if a.forgetsState() {
 		return nil, errors.New("set the action's input `state`, or TRUEUP_STATE, to a bucket's URL: a runner's disk ends with its job")
 	}
 	if _, err := forma.FindPkl(); err != nil {
