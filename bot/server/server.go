@@ -51,6 +51,8 @@ type replica struct {
 	broker   *broker
 	metrics  *metrics
 	draining atomic.Bool
+	// unverified counts the bytes of the webhooks in hand.
+	unverified atomic.Int64
 }
 
 // Serve answers webhooks and sweeps until ctx ends, and then drains.

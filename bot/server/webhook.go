@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
 
@@ -15,8 +16,34 @@ import (
 	"github.com/trueup-iac/trueup/bot/github"
 )
 
-// maxPayload is the most that GitHub ever sends.
-const maxPayload = 25 << 20
+const (
+	// maxPayload is the most that GitHub ever sends.
+	maxPayload = 25 << 20
+	// maxUnverified bounds the bodies of all webhooks in hand. Anyone can send one, since the signature is checked last.
+	maxUnverified = 128 << 20
+
+	leftToSweep = ": the next sweep does this event's work\n"
+)
+
+var errCrowded = errors.New("too many large payloads are arriving at once")
+
+// countedBody adds the bytes that it has read to a total. It counts them as they come, so a slow sender reserves nothing.
+type countedBody struct {
+	io.Reader
+	total *atomic.Int64
+	own   int64
+}
+
+func (b *countedBody) Read(into []byte) (int, error) {
+	n, err := b.Reader.Read(into)
+	b.own += int64(n)
+	if b.total.Add(int64(n)) > maxUnverified {
+		return n, errCrowded
+	}
+	return n, err
+}
+
+func (b *countedBody) release() { b.total.Add(-b.own) }
 
 // receiveWebhook answers in words, because GitHub shows the answer to whoever is setting the App up.
 func (r *replica) receiveWebhook(c echo.Context) error {
@@ -26,7 +53,12 @@ func (r *replica) receiveWebhook(c echo.Context) error {
 	if !signed || err != nil || len(signature) != sha256.Size {
 		return c.String(http.StatusUnauthorized, "no valid X-Hub-Signature-256 header: set the App's webhook secret\n")
 	}
-	payload, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, request.Body, maxPayload))
+	body := &countedBody{Reader: http.MaxBytesReader(c.Response().Writer, request.Body, maxPayload), total: &r.unverified}
+	defer body.release()
+	payload, err := io.ReadAll(body)
+	if errors.Is(err, errCrowded) {
+		return c.String(http.StatusServiceUnavailable, err.Error()+leftToSweep)
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return c.String(http.StatusRequestEntityTooLarge, "the payload is larger than 25 MiB\n")
 	}
@@ -55,7 +87,7 @@ func (r *replica) receiveWebhook(c echo.Context) error {
 	delivery := request.Header.Get("X-GitHub-Delivery")
 	if err := t.offer(jobsFor(delivery, tasks...)); err != nil {
 		t.log.Warn("event refused", "name", name, "delivery", delivery, "error", err)
-		return c.String(http.StatusServiceUnavailable, err.Error()+": the next sweep does this event's work\n")
+		return c.String(http.StatusServiceUnavailable, err.Error()+leftToSweep)
 	}
 	t.log.Info("event", "name", name, "delivery", delivery)
 	return c.String(http.StatusAccepted, "accepted\n")
