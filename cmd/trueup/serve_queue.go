@@ -36,7 +36,8 @@ func parseQueue(text string) (queueOpener, error) {
 		return nil, nil
 	}
 	address, err := url.Parse(text)
-	if err != nil {
+	// Such a character can also end the host early. The user and the start of the password would be dialled and shown.
+	if err != nil || strings.Contains(address.EscapedPath()+address.RawQuery+address.EscapedFragment(), "@") {
 		return nil, errors.New("--queue is not a URL: in a password, write characters such as / # ? and % as %2F %23 %3F and %25")
 	}
 	open := map[string]func(context.Context, url.URL) (*server.Queue, error){
