@@ -17,7 +17,7 @@ import (
 const oneCreate = "creates=1 updates=0 replaces=0 deletes=0 changes=1 destructive=false drift=false"
 
 func (w *world) proposeScaffold(author *fakegithub.Person) int {
-	author.Commit("scaffold", "Add trueup", fakegithub.Files(filesOf(w.t, w.project)))
+	author.Commit("scaffold", "Add trueup", fakegithub.Files(w.project.Files()))
 	return author.OpenPull("scaffold", "Add trueup")
 }
 

@@ -1,7 +1,6 @@
 package action
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -51,17 +50,6 @@ func read(t *testing.T, file string) string {
 	content, err := os.ReadFile(file)
 	require.NoError(t, err)
 	return string(content)
-}
-
-func filesOf(t *testing.T, p *rig.Project) map[string]string {
-	files := map[string]string{}
-	require.NoError(t, fs.WalkDir(os.DirFS(p.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[name] = p.Read(name)
-		}
-		return err
-	}))
-	return files
 }
 
 type step struct {

@@ -3,9 +3,7 @@ package bot
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"net"
-	"os"
 	"regexp"
 	"sync/atomic"
 	"testing"
@@ -43,14 +41,7 @@ func newAWSWorld(t *testing.T) (*world, *fakeaws.Server) {
 	project.Env = cloud.Env()
 	project.Write("app.pkl", onAWS(`region = "us-east-1"`, "retentionInDays = 7")["app.pkl"])
 	project.MustRun("schema")
-	generated := files{}
-	require.NoError(t, fs.WalkDir(os.DirFS(project.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			generated[path] = project.Read(path)
-		}
-		return err
-	}))
-	w.deploy(generated)
+	w.deploy(files(project.Files()))
 	return w, cloud
 }
 

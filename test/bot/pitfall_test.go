@@ -2,16 +2,12 @@ package bot
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/trueup-iac/trueup/test/fakeaws"
 	"github.com/trueup-iac/trueup/test/fakegithub"
-	"github.com/trueup-iac/trueup/test/rig"
 )
 
 func TestAMergeWhoseRunWasDroppedIsAppliedWithTheNext(t *testing.T) {
@@ -56,35 +52,8 @@ func TestAPlanThatIsTooLongGetsOneCommentWithTheLossesFirst(t *testing.T) {
 }
 
 func TestMissingCloudCredentialsFailTheCheck(t *testing.T) {
-	cloud := fakeaws.Start(t, fakeaws.Config{Types: fakeaws.RealSchemas(t)})
-	w := newWorld(t, cloud.Env()...)
-	code := func(days int) string {
-		return fmt.Sprintf(`amends "@formae/forma.pkl"
-import "@formae/formae.pkl"
-import "@aws/aws.pkl"
-import "@aws/logs/loggroup.pkl"
-
-forma {
-  new formae.Stack { label = "app" }
-  new formae.Target { label = "prod"; config = new aws.Config { region = "us-east-1" } }
-  new loggroup.LogGroup { label = "logs"; logGroupName = "logs"; retentionInDays = %d }
-}
-`, days)
-	}
-	project := rig.NewProject(t)
-	project.Env = cloud.Env()
-	project.Write("app.pkl", code(7))
-	project.MustRun("schema")
-	generated := files{}
-	require.NoError(t, fs.WalkDir(os.DirFS(project.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			generated[path] = project.Read(path)
-		}
-		return err
-	}))
-	w.deploy(generated)
-
+	w, cloud := newAWSWorld(t)
 	w.setVariables(append(cloud.Env(), "AWS_PROFILE=never-set-up")...)
-	pull := w.propose(files{"app.pkl": code(14)})
+	pull := w.propose(onAWS(`region = "us-east-1"`, "retentionInDays = 14"))
 	w.requireCheck(w.head(pull), "failure", "never-set-up")
 }
