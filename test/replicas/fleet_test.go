@@ -2,6 +2,7 @@ package replicas
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,9 +79,10 @@ func (f *fleet) open(name string) (int, fakegithub.Delivery) {
 	f.writer.Commit(name, "Add "+name, stack(name, "1"))
 	pull := f.writer.OpenPull(name, "Add "+name)
 	events := f.github.Webhooks.Take()
-	opened := events[len(events)-1]
-	require.Equal(f.t, "opened", opened.Action)
-	return pull, opened
+	// A replica's own writes cause events too.
+	opened := slices.IndexFunc(events, func(event fakegithub.Delivery) bool { return event.Action == "opened" })
+	require.NotEqual(f.t, -1, opened)
+	return pull, events[opened]
 }
 
 func (f *fleet) logs() string {
