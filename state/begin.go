@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/trueup-iac/trueup/engine/model"
 )
 
@@ -32,6 +34,12 @@ func (s *Store) Begin(ctx context.Context, from *model.StackState, run model.Run
 	moved := fmt.Errorf("stack %q: %w", stack, ErrMoved)
 	if end.head != from.Position {
 		return nil, moved
+	}
+	// Runs that are killed young would otherwise lengthen every load for good.
+	if end.head-end.snapshot >= longTail {
+		if _, err := s.writeSnapshot(ctx, logPrefix(stack)); err == nil {
+			end.snapshot = end.head
+		}
 	}
 
 	w := s.newWriter(stack, end, run.Origin)
@@ -66,6 +74,8 @@ func (s *Store) newWriter(stack string, end tail, origin model.Origin) *Writer {
 		lock:    s.holdLock(claim.Writer),
 		pending: newBatch(),
 		wake:    make(chan struct{}, 1),
+
+		snapshotting: semaphore.NewWeighted(1),
 	}
 }
 

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"crypto/rand"
 	"fmt"
 	"sync"
 	"testing"
@@ -19,18 +20,31 @@ func benchmarkLoad(b *testing.B, url string) {
 
 var target = model.Event{Target: &model.Target{Label: "prod", Plugin: "AWS"}}
 
-func BenchmarkLoadEntries(b *testing.B) {
-	for _, entries := range []int{10, 10_000} {
-		b.Run(fmt.Sprint(entries), func(b *testing.B) {
-			url := fileURL(b)
-			w := begin(b, open(b, url, Options{}), "net")
-			for range entries {
-				require.NoError(b, w.Append(target))
-			}
-			require.NoError(b, w.End(succeeded))
-			benchmarkLoad(b, url)
-		})
+func benchmarkLoadEntries(b *testing.B, newURL func() string) {
+	url := newURL()
+	apply(b, open(b, url, Options{}), "net", target)
+	b.Run("3", func(b *testing.B) { benchmarkLoad(b, url) })
+
+	url = newURL()
+	s := open(b, url, Options{})
+	w := begin(b, s, "net")
+	for range 10_000 {
+		require.NoError(b, w.Append(target))
 	}
+	require.NoError(b, s.Close())
+	b.Run("10000 killed", func(b *testing.B) { benchmarkLoad(b, url) })
+
+	apply(b, open(b, url, Options{}), "net", target)
+	b.Run("10000", func(b *testing.B) { benchmarkLoad(b, url) })
+}
+
+func BenchmarkLoadEntriesFromAFolder(b *testing.B) {
+	benchmarkLoadEntries(b, func() string { return fileURL(b) })
+}
+
+func BenchmarkLoadEntriesFromMinIO(b *testing.B) {
+	server := minio.Start(b)
+	benchmarkLoadEntries(b, func() string { return server.URL(rand.Text()) })
 }
 
 func BenchmarkLoad10000Records(b *testing.B) {

@@ -26,6 +26,9 @@ const (
 
 	firstPageSize = 32
 	fullPageSize  = 1000
+
+	// uploadBuffer is the most that Google's and Azure's clients send in one request.
+	uploadBuffer = 8 << 20
 )
 
 // memoryBuckets maps the name in a mem URL to its *blob.Bucket, for the life of the process.
@@ -36,10 +39,13 @@ type bucket struct {
 	blobs  *blob.Bucket
 	prefix string
 	shared bool
+	// fitsBuffer is set for the clients that would otherwise allocate many megabytes for each write, however small.
+	fitsBuffer bool
 }
 
 func openBucket(ctx context.Context, at place) (*bucket, error) {
 	b := &bucket{prefix: strings.TrimPrefix(at.path+"/", "/"), shared: !at.isRemote()}
+	b.fitsBuffer = at.scheme == "gs" || at.scheme == "azblob"
 	if b.shared {
 		blobs, _ := memoryBuckets.LoadOrStore(at.bucket, memblob.OpenBucket(nil))
 		b.blobs, _ = blobs.(*blob.Bucket)
@@ -56,6 +62,10 @@ func openBucket(ctx context.Context, at place) (*bucket, error) {
 
 func openDriver(ctx context.Context, address *url.URL) (*blob.Bucket, error) {
 	switch {
+	case address.Scheme == s3blob.Scheme && strings.HasSuffix(address.Host, "--x-s3"):
+		return nil, errors.New("a directory bucket does not list its keys in order: use a general purpose bucket")
+	case address.Scheme == "gs" && address.Query().Has("zonal"):
+		return nil, errors.New("a zonal bucket shows objects that are half written: use a regional bucket")
 	case address.Scheme == s3blob.Scheme:
 		// The registered opener would carry one URL's encryption settings over to the next.
 		return new(s3blob.URLOpener).OpenBucketURL(ctx, address)
@@ -85,7 +95,7 @@ func (b *bucket) read(ctx context.Context, key string) ([]byte, error) {
 	}
 	defer func() { _ = reader.Close() }()
 	timeout.Reset(transferTimeout(reader.Size()))
-	return readSized(reader, reader.Size())
+	return readSized(key, reader, reader.Size())
 }
 
 func (b *bucket) create(ctx context.Context, key string, data []byte) error {
@@ -103,11 +113,12 @@ func (b *bucket) put(ctx context.Context, key string, data []byte) error {
 func (b *bucket) write(ctx context.Context, key string, data []byte, ifNotExist bool) error {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout(int64(len(data))))
 	defer cancel()
-	return b.blobs.WriteAll(ctx, b.prefix+key, data, &blob.WriterOptions{
-		IfNotExist:   ifNotExist,
-		ContentType:  "application/jsonl",
-		CacheControl: "no-store",
-	})
+	options := &blob.WriterOptions{IfNotExist: ifNotExist, ContentType: "application/jsonl", CacheControl: "no-store"}
+	if b.fitsBuffer {
+		// A buffer that the data fills exactly takes a second request.
+		options.BufferSize = min(len(data)+1, uploadBuffer)
+	}
+	return b.blobs.WriteAll(ctx, b.prefix+key, data, options)
 }
 
 func (b *bucket) remove(ctx context.Context, key string) error {
@@ -122,7 +133,7 @@ func (b *bucket) remove(ctx context.Context, key string) error {
 func (b *bucket) children(ctx context.Context, prefix string) (names []string, err error) {
 	err = b.list(ctx, &blob.ListOptions{Prefix: b.prefix + prefix, Delimiter: "/"}, fullPageSize, func(key string) bool {
 		names = append(names, strings.TrimPrefix(key, prefix))
-		return true
+		return len(names) < maxPullNames || !isPullNote(prefix)
 	})
 	return names, err
 }

@@ -8,7 +8,9 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -72,6 +74,7 @@ func TestWhatEachCloudsErrorsMean(t *testing.T) {
 		{scheme: "gs", status: 412, code: "conditionNotMet", taken: true},
 		{scheme: "azblob", status: 404, code: "BlobNotFound", absent: true, final: true},
 		{scheme: "azblob", status: 404, code: "ContainerNotFound", final: true},
+		{scheme: "azblob", status: 404, code: "ResourceNotFound", final: true},
 		{scheme: "azblob", status: 403, code: "AuthorizationPermissionMismatch", final: true},
 		{scheme: "azblob", status: 409, code: "BlobAlreadyExists", taken: true},
 		{scheme: "azblob", status: 412, code: "ConditionNotMet", taken: true},
@@ -93,8 +96,51 @@ func TestWhatEachCloudsErrorsMean(t *testing.T) {
 			assert.Equal(t, answer.taken, errors.Is(err, errTaken), err)
 			assert.Equal(t, answer.final, isFinal(err), err)
 			assert.NotContains(t, err.Error(), "dummy-signature")
+
+			// Google's client reads an object of a missing bucket as absent, so there it is the listing that tells.
+			_, err = s.objects.children(t.Context(), stacksPrefix)
+			require.Error(t, err)
 		})
 	}
+}
+
+func TestGoogleIsGivenASecondBetweenWritesToOneKey(t *testing.T) {
+	var first atomic.Pointer[time.Time]
+	s := answering(t, "gs", func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if r.Method == http.MethodGet {
+			w.WriteHeader(http.StatusNotFound)
+		} else if first.CompareAndSwap(nil, new(time.Now())) || time.Since(*first.Load()) < time.Second {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		fmt.Fprint(w, "{}")
+	})
+	require.NoError(t, PutNote(t.Context(), s, 1, "note"))
+}
+
+func TestBucketsThatCannotKeepALogAreRefused(t *testing.T) {
+	answering(t, "gs", func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") })
+	for url, want := range map[string]string{
+		"s3://state--use1-az4--x-s3": "in order",
+		"gs://state?zonal=true":      "half written",
+		"gs://state/a__0x41__":       "__0x",
+	} {
+		_, err := Open(t.Context(), url, Options{})
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestAPullRequestsNoteThatTheBucketWithholdsIsPassedOver(t *testing.T) {
+	s := answering(t, "s3", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusForbidden)
+		fmt.Fprint(w, "<Error><Code>InvalidObjectState</Code></Error>")
+	})
+	s.ours.Store(true)
+	_, found, err := GetNote[int](t.Context(), s, "pulls", "reviews", "1")
+	require.NoError(t, err)
+	assert.False(t, found)
+	_, _, err = GetNote[int](t.Context(), s, "bot", "ledger")
+	require.ErrorContains(t, err, "InvalidObjectState")
 }
 
 func TestANetworkErrorDoesNotShowTheSASToken(t *testing.T) {

@@ -23,7 +23,7 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("it is over the limit of %d MiB for one object", maxObjectSize>>20)
+	errTooLarge = errors.New("over the limit")
 	newline     = []byte("\n")
 
 	// A stray byte in a cloud's error message must not keep a result from being recorded.
@@ -73,17 +73,28 @@ func pack[T any](key string, first T, lines []byte) ([]byte, error) {
 	}
 	body = append(body, lines...)
 	header, err := encodeLine(envelope{Format: formatVersion, Key: key, Write: rand.Text(), SHA256: checksum(body)})
-	if len(header)+len(body) > maxObjectSize {
-		return nil, fmt.Errorf("encoding %s: %w", key, errTooLarge)
+	data := append(header, body...)
+	if err := errors.Join(err, checkLimits(key, data)); err != nil {
+		return nil, fmt.Errorf("encoding %s: %w", key, err)
 	}
-	return append(header, body...), err
+	return data, nil
 }
 
 // fetch reads and checks what pack made. It returns errAbsent or an *UnreadableError, never a part.
 func fetch[T any](ctx context.Context, s *Store, key string) (first T, lines []byte, err error) {
 	data, err := s.read(ctx, key)
-	if err != nil {
+	if errors.Is(err, errTooLarge) {
+		return first, nil, s.unreadable(key, "is %v", tooLarge(key))
+	} else if err != nil {
 		return first, nil, err
+	}
+	return unpack[T](s, key, data)
+}
+
+// unpack checks the bytes of the object at key, and returns its first value and the lines after that.
+func unpack[T any](s *Store, key string, data []byte) (first T, lines []byte, err error) {
+	if err := checkLimits(key, data); err != nil {
+		return first, nil, s.unreadable(key, "is %v", err)
 	}
 	header, body, _ := bytes.Cut(data, newline)
 	var outer envelope
@@ -96,7 +107,11 @@ func fetch[T any](ctx context.Context, s *Store, key string) (first T, lines []b
 		return first, nil, s.unreadable(key, "is misplaced: it was written as %q", outer.Key)
 	}
 	line, lines, _ := bytes.Cut(body, newline)
-	if err := json.Unmarshal(line, &first, model.JSON); err != nil {
+	options := model.JSON
+	if strings.HasPrefix(key, stacksPrefix) {
+		options = eventOptions
+	}
+	if err := json.Unmarshal(line, &first, options); err != nil {
 		return first, nil, s.unreadable(key, "does not hold what this trueup expects: %v", err)
 	}
 	return first, lines, nil
@@ -129,11 +144,12 @@ func settleDocument[T any](ctx context.Context, s *Store, key string, offer T) (
 	return first, err
 }
 
-func readSized(reader io.Reader, size int64) ([]byte, error) {
-	if size > maxObjectSize {
+// readSized reads one byte past the key's limit, since a bucket may send more than the size that it gave.
+func readSized(key string, reader io.Reader, size int64) ([]byte, error) {
+	if size > sizeLimit(key) {
 		return nil, errTooLarge
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(reader, maxObjectSize))
+	_, err := buffer.ReadFrom(io.LimitReader(reader, sizeLimit(key)+1))
 	return buffer.Bytes(), err
 }

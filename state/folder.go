@@ -33,7 +33,7 @@ func (f *folder) read(_ context.Context, key string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readSized(file, info.Size())
+	return readSized(key, file, info.Size())
 }
 
 // create uses a hard link, which unlike a rename fails if the name is taken.

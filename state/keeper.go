@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"gocloud.dev/secrets"
@@ -12,6 +14,8 @@ import (
 	_ "gocloud.dev/secrets/azurekeyvault" // azurekeyvault://
 	_ "gocloud.dev/secrets/gcpkms"        // gcpkms://
 	"gocloud.dev/secrets/localsecrets"
+
+	"github.com/trueup-iac/trueup/engine/model"
 )
 
 var (
@@ -42,6 +46,9 @@ func (s *Store) Keyring(ctx context.Context, create bool) (*Keyring, error) {
 		return nil, ErrNoKeeper
 	}
 	stored, found, err := getDocument[wrappedKey](ctx, s, dataKeyKey)
+	if err == nil && !found && create {
+		stored, found, err = s.keyOfSealedSecrets(ctx)
+	}
 	switch {
 	case err != nil:
 	case found:
@@ -74,6 +81,19 @@ func (s *Store) Keyring(ctx context.Context, create bool) (*Keyring, error) {
 	}
 	s.keyring.Store(keyring)
 	return keyring, nil
+}
+
+// keyOfSealedSecrets keeps a second key from taking the place of one that was deleted. If the logs hold a sealed secret
+// it returns the key, which another process must have only just made.
+func (s *Store) keyOfSealedSecrets(ctx context.Context) (stored wrappedKey, found bool, err error) {
+	contents, err := s.Load(ctx)
+	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Values(contents.Stacks)), (*model.StackState).HoldsSealed) {
+		return stored, false, err
+	}
+	if stored, found, err = getDocument[wrappedKey](ctx, s, dataKeyKey); err == nil && !found {
+		err = s.unreadable(dataKeyKey, "is missing, and the state holds secrets that were sealed with it: restore it from a backup")
+	}
+	return stored, found, err
 }
 
 // createDataKey returns the key of whichever process came first.

@@ -35,24 +35,29 @@ type tail struct {
 func (s *Store) Load(ctx context.Context) (*Contents, error) {
 	contents := &Contents{Stacks: map[string]*model.StackState{}}
 	var mu sync.Mutex
-	tasks, ctx := errgroup.WithContext(ctx)
+	// These hold positions by log: where each ends, and where its mark says that it does.
+	heads, marks := map[string]uint64{}, map[string]uint64{}
+	tasks, tasksCtx := errgroup.WithContext(ctx)
 	tasks.Go(func() error {
-		marked, err := s.checkMarker(ctx)
+		return s.walkEnds(tasksCtx, endsPrefix, func(log string, position uint64) { marks[log] = max(marks[log], position) })
+	})
+	tasks.Go(func() error {
+		marked, err := s.checkMarker(tasksCtx)
 		contents.Unmarked = !marked && s.place.isRemote()
 		return err
 	})
 	tasks.Go(func() error {
-		names, err := s.children(ctx, stacksPrefix)
+		names, err := s.children(tasksCtx, stacksPrefix)
 		for _, name := range names {
 			if !strings.HasSuffix(name, "/") {
 				continue
 			}
 			tasks.Go(func() error {
-				stack, _, err := s.readLog(ctx, stacksPrefix+name)
+				stack, _, err := s.readLog(tasksCtx, stacksPrefix+name)
 				if err == nil && stack.Position > 0 {
 					mu.Lock()
 					defer mu.Unlock()
-					contents.Stacks[stack.Stack.Name] = stack
+					contents.Stacks[stack.Stack.Name], heads[stacksPrefix+name] = stack, stack.Position
 				}
 				return err
 			})
@@ -61,6 +66,14 @@ func (s *Store) Load(ctx context.Context) (*Contents, error) {
 	})
 	if err := tasks.Wait(); err != nil {
 		return nil, err
+	}
+	for log, marked := range marks {
+		if heads[log] >= marked {
+			continue
+		}
+		if err := s.checkEnd(ctx, log, marked); err != nil {
+			return nil, err
+		}
 	}
 	return contents, nil
 }

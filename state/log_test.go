@@ -27,7 +27,7 @@ func readingWritesNothing(t *testing.T, url string) {
 	contents, err := s.Load(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, contents.Stacks)
-	assert.Equal(t, strings.HasPrefix(url, "s3:"), contents.Unmarked)
+	assert.Equal(t, s.place.isRemote(), contents.Unmarked)
 	require.NoError(t, s.AwaitFree(t.Context(), "net"))
 	_, err = s.Keyring(t.Context(), false)
 	require.ErrorIs(t, err, ErrNoKey)
@@ -146,6 +146,14 @@ func damageIsRefusedByName(t *testing.T, url string) {
 			refused(key, damage.reason)
 		}
 		require.NoError(t, s.objects.put(ctx, key, good))
+	}
+	require.NoError(t, PutNote(ctx, s, 1, "bot", "ledger"))
+	good, err := s.read(ctx, "notes/bot/ledger.json")
+	require.NoError(t, err)
+	for _, data := range [][]byte{nil, good[:len(good)-2], elsewhere, bytes.Replace(good, []byte(`"format":1`), []byte(`"format":2`), 1)} {
+		require.NoError(t, s.objects.put(ctx, "notes/bot/ledger.json", data))
+		_, _, err := GetNote[int](ctx, s, "bot", "ledger")
+		require.ErrorContains(t, err, "state object "+s.URL()+"/notes/bot/ledger.json")
 	}
 	newer, err := pack(middle, entry{Stack: "net", Position: 12}, []byte(`{"teleport":{}}`+"\n"))
 	require.NoError(t, err)

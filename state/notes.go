@@ -32,13 +32,13 @@ func PutNote[T any](ctx context.Context, s *Store, value T, key ...string) error
 	return s.retry(ctx, "writing", object, briefly, func() error { return s.objects.put(ctx, object, data) })
 }
 
-// GetNote returns the value under a key.
+// GetNote returns the value under a key. Under "pulls", one that cannot be read is not found: see Options.PassedOver.
 func GetNote[T any](ctx context.Context, s *Store, key ...string) (value T, found bool, err error) {
 	object, err := s.noteKey(ctx, key)
 	if err != nil {
 		return value, false, err
 	}
-	stored, found, err := getDocument[note[T]](ctx, s, object)
+	stored, found, err := getNoteDocument[note[T]](ctx, s, object)
 	return stored.Value, found, err
 }
 
@@ -96,7 +96,7 @@ func (s *Store) storedKey(ctx context.Context, object string) ([]string, error) 
 		}
 		object = first
 	}
-	stored, _, err := getDocument[struct {
+	stored, _, err := getNoteDocument[struct {
 		Key []string `json:"key"`
 	}](ctx, s, object)
 	return stored.Key, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -45,6 +46,9 @@ func (s *Store) retry(ctx context.Context, doing, key string, patience backoff.R
 		err := try()
 		if isFinal(err) {
 			err = backoff.Permanent(err)
+		} else if httpStatus(err) == http.StatusTooManyRequests {
+			// Google allows one write a second to a key, and its client does not retry one that has no condition.
+			err = fmt.Errorf("%w: %w", err, backoff.RetryAfter(1))
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(pauses), patience)

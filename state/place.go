@@ -72,6 +72,10 @@ func cleanPrefix(prefix string) (string, error) {
 	if slices.Contains(strings.Split(prefix, "/"), "..") {
 		return "", fmt.Errorf("the state prefix %q holds \"..\"", strings.Trim(prefix, "/"))
 	}
+	// The drivers decode this in the keys that they list, so that none would seem to be under the prefix.
+	if strings.Contains(prefix, "__0x") {
+		return "", fmt.Errorf("the state prefix %q holds \"__0x\"", strings.Trim(prefix, "/"))
+	}
 	return path.Clean("/" + prefix)[1:], nil
 }
 

@@ -1,7 +1,7 @@
 // Package state keeps each stack as an append-only log of numbered objects in a bucket or a folder.
 //
 // Everything rests on one primitive, "create this object unless it exists". Writing a log's next entry takes the
-// lease, and a writer that has lost its lease finds that entry taken. docs/state.md describes the layout.
+// lease, and a writer that has lost its lease finds that entry taken. docs/state-format.md specifies the objects.
 package state
 
 import (
@@ -34,6 +34,8 @@ type Options struct {
 	Keeper string
 	// LeaseTerm is how long a silent writer keeps a stack. Zero means two minutes.
 	LeaseTerm time.Duration
+	// PassedOver is told of each note of a pull request that could not be used, and was taken for absent.
+	PassedOver func(error)
 }
 
 // Store is the state at one URL. It is safe for concurrent use.

@@ -27,7 +27,11 @@ func isAbsent(err error) bool {
 	if s3, ok := errors.AsType[smithy.APIError](err); ok && s3.ErrorCode() == "NoSuchBucket" {
 		return false
 	}
-	return !bloberror.HasCode(err, bloberror.ContainerNotFound) && !strings.Contains(err.Error(), "no such host")
+	// Azure also answers 404 for a missing container, and for one that it hides from a caller with no credentials.
+	if _, ok := errors.AsType[*azcore.ResponseError](err); ok {
+		return bloberror.HasCode(err, bloberror.BlobNotFound)
+	}
+	return !strings.Contains(err.Error(), "no such host")
 }
 
 // isTaken reports whether a conditional write found its key in use. Google's driver misses a 412 that is wrapped.

@@ -2,10 +2,14 @@ package state
 
 import (
 	"crypto/rand"
+	"flag"
+	"strings"
 	"testing"
 
 	"github.com/trueup-iac/trueup/test/minio"
 )
+
+var storeFlag = flag.String("store", "", "the state URL of a bucket for TestAnotherStore")
 
 // suite is what every kind of store must pass. Each case gets the URL of an empty one.
 var suite = map[string]func(t *testing.T, url string){
@@ -14,6 +18,9 @@ var suite = map[string]func(t *testing.T, url string){
 	"any text names a stack":         anyTextNamesAStack,
 	"snapshots change nothing":       snapshotsChangeNothing,
 	"damage is refused by name":      damageIsRefusedByName,
+	"lost entries are noticed":       lostEntriesAreNoticed,
+	"a lost key is not replaced":     lostKeyIsNotReplaced,
+	"bad notes of pull requests":     badPullNotesArePassedOver,
 	"the marker":                     markerGuardsTheStore,
 	"prefixes are apart":             prefixesAreApart,
 	"held, then moved":               heldThenMoved,
@@ -41,6 +48,15 @@ func runSuite(t *testing.T, newURL func(*testing.T) string) {
 func TestMemory(t *testing.T) { runSuite(t, func(*testing.T) string { return memURL() }) }
 
 func TestFolder(t *testing.T) { runSuite(t, func(t *testing.T) string { return fileURL(t) }) }
+
+// TestAnotherStore runs the suite by hand in a bucket of any kind, and leaves its objects there.
+func TestAnotherStore(t *testing.T) {
+	if *storeFlag == "" {
+		t.Skip("give a bucket with -store URL")
+	}
+	bucket, query, _ := strings.Cut(*storeFlag, "?")
+	runSuite(t, func(*testing.T) string { return bucket + "/" + rand.Text() + "?" + query })
+}
 
 func TestMinIO(t *testing.T) {
 	server := minio.Start(t)

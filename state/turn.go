@@ -96,7 +96,8 @@ func (t *turn) take(ctx context.Context) error {
 }
 
 // isTaken reports whether anybody else has a live claim, and clears away the dead ones.
-func (t *turn) isTaken(ctx context.Context) (bool, error) {
+// It looks at all of them, so that their terms of silence run side by side.
+func (t *turn) isTaken(ctx context.Context) (taken bool, err error) {
 	writers, err := t.store.ListNotes(ctx, t.subject...)
 	if err != nil {
 		return false, err
@@ -106,8 +107,12 @@ func (t *turn) isTaken(ctx context.Context) (bool, error) {
 			continue
 		}
 		claim, found, err := GetNote[lease](ctx, t.store, t.key(writer)...)
-		if err != nil || found && t.isLive(writer, claim) {
+		if err != nil {
 			return true, err
+		}
+		if found && t.isLive(writer, claim) {
+			taken = true
+			continue
 		}
 		if !found {
 			// Its owner has only withdrawn, and may have claimed again by now.
@@ -120,7 +125,7 @@ func (t *turn) isTaken(ctx context.Context) (bool, error) {
 			_ = os.Remove(path)
 		}
 	}
-	return false, nil
+	return taken, nil
 }
 
 // isLive also counts a term of silence as death, since the claimant's clock may be ahead.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -36,6 +37,10 @@ type Writer struct {
 	claim   lease
 	end     tail
 	written int
+
+	// snapshotting is held while a snapshot is written, and guards its size.
+	snapshotting *semaphore.Weighted
+	snapshotSize int
 
 	wake    chan struct{}
 	mu      sync.Mutex
@@ -102,10 +107,9 @@ func (w *Writer) End(run model.Run) error {
 		return err
 	}
 	w.lock.discard()
-	if w.end.head-w.end.snapshot >= snapshotAfterEntries || w.written >= snapshotAfterBytes {
-		// The log is complete without it, and the next run will try again.
-		_ = w.store.writeSnapshot(w.store.open, logPrefix(w.stack))
-	}
+	// The log is complete without its mark.
+	_ = w.store.markEnd(w.store.open, w.stack, w.end.head)
+	w.snapshotAtEnd()
 	return nil
 }
 
@@ -168,6 +172,7 @@ func (w *Writer) commitBatches() {
 			return
 		}
 		w.lapse.Reset(w.until(usableShare))
+		w.snapshotIfDue()
 		next.finish(nil)
 	}
 }

@@ -24,18 +24,18 @@ const (
 	Revert Decision = "revert"
 )
 
-// Drift is one out-of-band change.
+// Drift is one out-of-band change. Only what names it is ever stored.
 type Drift struct {
 	// ID is a short hash of address, path, baseline revision and live value, so it lapses when the value moves again.
-	ID       string
-	Address  Address
-	Kind     DriftKind
-	Path     Path
-	Recorded Value
-	Live     Value
+	ID       string    `json:"id"`
+	Address  Address   `json:"address"`
+	Kind     DriftKind `json:"kind"`
+	Path     Path      `json:"-"`
+	Recorded Value     `json:"-"`
+	Live     Value     `json:"-"`
 	// Patched is set when a patch made the change.
-	Patched  bool
-	Decision Decision
+	Patched  bool     `json:"-"`
+	Decision Decision `json:"-"`
 	// InCode is set when the code already matches the cloud, which is an absorb.
-	InCode bool
+	InCode bool `json:"-"`
 }

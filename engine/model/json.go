@@ -161,6 +161,9 @@ func decodeObject(decoder *jsontext.Decoder, form dialect) (Value, error) {
 	if _, err := decoder.ReadToken(); err != nil {
 		return nil, err
 	}
+	if tag != "" && len(object) > 1 {
+		return nil, fmt.Errorf("the tag %q is not alone in its object", tag)
+	}
 	if tag != "" {
 		return untagged(tag, object[tag])
 	}

@@ -34,10 +34,17 @@ type Record struct {
 }
 
 // HoldsSecret reports whether any of the record's values is a secret.
-func (r *Record) HoldsSecret() bool {
-	return Holds[Secret](List{r.Declared, r.Observed}) ||
-		r.Patch != nil && Holds[Secret](List{r.Patch.Sent, r.Patch.Observed}) ||
-		slices.ContainsFunc(r.Bindings, func(b Binding) bool { return Holds[Secret](b.Value) })
+func (r *Record) HoldsSecret() bool { return Holds[Secret](r.values()) }
+
+func (r *Record) values() List {
+	values := List{r.Declared, r.Observed}
+	if r.Patch != nil {
+		values = append(values, r.Patch.Sent, r.Patch.Observed)
+	}
+	for _, binding := range r.Bindings {
+		values = append(values, binding.Value)
+	}
+	return values
 }
 
 // Binding is the value that a Reference or a SecretName had.

@@ -5,20 +5,22 @@ import (
 	"time"
 )
 
-// StackState is a stack's log, folded up to one position.
+// StackState is a stack's log, folded up to one position. Its JSON opens a snapshot, which holds the maps as events.
 type StackState struct {
-	Stack Stack
+	Stack Stack `json:"stack"`
 	// Position is the number of the last entry, and zero for a stack that was never written.
-	Position uint64
-	Records  map[Address]*Record
-	Intents  map[Address]*Intent
-	Schemas  map[string]*Schema
-	Targets  map[string]*Target
+	Position uint64              `json:"position"`
+	Records  map[Address]*Record `json:"-"`
+	Intents  map[Address]*Intent `json:"-"`
+	Schemas  map[string]*Schema  `json:"-"`
+	Targets  map[string]*Target  `json:"-"`
 	// LastRun is the newest run, finished or not. Applied is the newest reconcile that succeeded.
-	LastRun *Run
-	Applied *Run
+	LastRun *Run `json:"lastRun,omitzero"`
+	Applied *Run `json:"applied,omitzero"`
 	// LastCommit is the commit of the newest reconcile that had one, whatever its result.
-	LastCommit string
+	LastCommit string `json:"lastCommit,omitzero"`
+	// LastCheckout is the checkout of the newest reconcile that had one, unless a new commit has been applied since.
+	LastCheckout string `json:"lastCheckout,omitzero"`
 }
 
 // NewStackState returns the state of a stack that was never written.
@@ -43,6 +45,21 @@ func (s *StackState) Clone() *StackState {
 // Unfinished reports whether the last apply is still running, died or failed.
 func (s *StackState) Unfinished() bool {
 	return len(s.Intents) > 0 || s.LastRun != nil && s.LastRun.Result != Succeeded
+}
+
+// HoldsSealed reports whether the stack has a secret that only the state's key can open.
+func (s *StackState) HoldsSealed() bool {
+	var values List
+	for _, record := range s.Records {
+		values = append(values, record.values())
+	}
+	for _, intent := range s.Intents {
+		values = append(values, intent.Record.values(), intent.Desired)
+	}
+	return Contains(values, func(leaf Value) bool {
+		secret, _ := leaf.(Secret)
+		return secret.Sealed != ""
+	})
 }
 
 // Event is one change to a stack's state. Exactly one field is set.
@@ -90,8 +107,11 @@ func (s *StackState) foldRun(run *Run) {
 	if run.Mode != Reconcile {
 		return
 	}
-	if run.Origin.Commit != "" {
-		s.LastCommit = run.Origin.Commit
+	if run.Origin.Commit != "" && run.Origin.Commit != s.LastCommit {
+		s.LastCommit, s.LastCheckout = run.Origin.Commit, ""
+	}
+	if run.Origin.Checkout != "" {
+		s.LastCheckout = run.Origin.Checkout
 	}
 	if run.Result == Succeeded {
 		s.Applied = run
@@ -102,6 +122,8 @@ func (s *StackState) foldRun(run *Run) {
 type Origin struct {
 	Commit       string `json:"commit,omitzero"`
 	PullRequests []int  `json:"pullRequests,omitempty"`
+	// Checkout is the commit that the command line ran on top of. The code may have had edits that it lacks.
+	Checkout string `json:"checkout,omitzero"`
 	// Actor is who merged, commanded or ran the command line.
 	Actor string `json:"actor,omitzero"`
 }
