@@ -2,6 +2,7 @@ package forma
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -42,6 +43,8 @@ type decoder struct {
 	verbatim bool
 	path     model.Path
 	faults   []string
+	// values counts those of all files so far.
+	values int
 }
 
 func newDecoder(data []byte, known classes) *decoder {
@@ -53,6 +56,15 @@ func read[T any](d *decoder, decode func() (T, error)) (value T) {
 		value, d.err = decode()
 	}
 	return value
+}
+
+// count notes the size of a collection before room is made for it.
+func (d *decoder) count(size int) int {
+	if d.values += size; d.values > maxValues {
+		d.err = cmp.Or(d.err, errTooManyValues)
+		return 0
+	}
+	return size
 }
 
 func (d *decoder) length() int  { return read(d, d.input.DecodeArrayLen) }
@@ -72,6 +84,9 @@ func (d *decoder) skip(count int) {
 
 func (d *decoder) fault(message string) {
 	const shownSteps = 8
+	if len(d.faults) >= maxFaults {
+		return
+	}
 	if len(d.path) > 0 {
 		message = d.path[:min(len(d.path), shownSteps)].String() + ": " + message
 	}
@@ -96,7 +111,12 @@ func (d *decoder) value() model.Value {
 		d.skip(1)
 		return nil
 	case msgpcode.IsString(code):
-		value, err := parseText(d.text())
+		text := d.text()
+		if len(text) > maxTextSize {
+			d.fault(fmt.Sprintf("the text is larger than the limit of %d MiB", maxTextSize>>20))
+			return nil
+		}
+		value, err := parseText(text)
 		if err != nil {
 			d.fault(err.Error())
 		}
@@ -122,14 +142,14 @@ func (d *decoder) composite() model.Value {
 	case codeObject:
 		return d.object(d.classKey())
 	case codeMap, codeMapping:
-		size := read(d, d.input.DecodeMapLen)
+		size := d.count(read(d, d.input.DecodeMapLen))
 		object := make(model.Object, size)
 		for range size {
 			d.entry(object)
 		}
 		return object
 	case codeList, codeListing, codeSet:
-		size := d.length()
+		size := d.count(d.length())
 		list := make(model.List, 0, size)
 		for range size {
 			list = d.element(list)
@@ -183,7 +203,7 @@ func (d *decoder) object(key string) model.Value {
 	c := d.classes[key]
 	if c != nil && !c.extends(resourceClass) {
 		object := model.Object{}
-		for range d.length() {
+		for range d.count(d.length()) {
 			d.open()
 			d.property(object, c.names[d.text()])
 		}
@@ -203,7 +223,7 @@ func (d *decoder) object(key string) model.Value {
 func (d *decoder) dynamic() model.Value {
 	object := model.Object{}
 	var list model.List
-	for range d.length() {
+	for range d.count(d.length()) {
 		if code, _ := d.open(); code == codeElement {
 			d.skip(1)
 			list = d.element(slices.Grow(list, 1))

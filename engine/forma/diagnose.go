@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	maxReportSize    = 4 << 20
 	maxMessageLength = 1000
 	maxExcerptWidth  = 160
 	overflowMessage  = "a value is defined in terms of itself, or a recursion never ends (stack overflow)"
@@ -40,6 +41,10 @@ type frame struct {
 // names no file of the project.
 func diagnose(tree *tree, failure *pkl.EvalError) model.Problem {
 	report := strings.TrimPrefix(failure.ErrorOutput, "–– Pkl Error ––\n")
+	if len(report) > maxReportSize {
+		// The message comes first and the frames last.
+		report = report[:maxReportSize/2] + report[len(report)-maxReportSize/2:]
+	}
 	message, frames := report, []frame{}
 	for i, span := range framePattern.FindAllStringSubmatchIndex(report, -1) {
 		group := func(n int) string { return report[span[2*n]:span[2*n+1]] }

@@ -88,10 +88,12 @@ func (e *evaluation) decode(ctx context.Context, encoded [][]byte, question stri
 		return nil, nil, false, err
 	}
 	known, complete = linkClasses(described), true
-	count := 0
+	count, values := 0, 0
 	for i, data := range encoded {
 		decoder := newDecoder(data, known)
+		decoder.values = values
 		entries, err := decoder.declarations()
+		values = decoder.values
 		if err != nil {
 			return nil, nil, false, fmt.Errorf("reading what %s declares: %w", e.tree.files[i], err)
 		}

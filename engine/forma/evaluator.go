@@ -25,6 +25,8 @@ type Options struct {
 	// Timeout and MaxMemory, in bytes, bound each call of Evaluate.
 	Timeout   time.Duration
 	MaxMemory int64
+	// SharedMemory bounds all calls together. It defaults to half of the machine's or the container's.
+	SharedMemory int64
 }
 
 // Evaluator evaluates formae. Each evaluation has a pkl process of its own, so any number can run at once and none
@@ -37,20 +39,20 @@ type Evaluator struct {
 	mutex   sync.Mutex
 	running sync.WaitGroup
 	rules   rulesCache
+	memory  sharedMemory
 }
 
-var (
-	errClosed   = errors.New("the evaluator is closed")
-	errTimeout  = errors.New("out of time")
-	errTooLarge = errors.New("too large")
-)
+var errClosed = errors.New("the evaluator is closed")
 
 // NewEvaluator returns an Evaluator. It starts nothing yet.
 func NewEvaluator(options Options) *Evaluator {
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	options.MaxMemory = cmp.Or(options.MaxMemory, defaultMemory)
+	options.SharedMemory = cmp.Or(options.SharedMemory, halfOfMemory())
 	open, shut := context.WithCancel(context.Background())
-	return &Evaluator{options: options, open: open, shut: shut}
+	return &Evaluator{options: options, open: open, shut: shut, memory: sharedMemory{
+		limit: options.SharedMemory, users: map[*memoryUser]bool{}, turns: map[Account]chan struct{}{},
+	}}
 }
 
 // Close ends the evaluations that are running, and waits for them.
@@ -109,24 +111,34 @@ func (e *Evaluator) run(ctx context.Context, project fs.FS, files []string, work
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(e.open, func() { cancel(errClosed) })()
-	defer time.AfterFunc(options.Timeout, func() { cancel(errTimeout) }).Stop()
-
-	run := &evaluation{tree: newTree(project, options.Packages, files)}
-	if run.session, err = openSession(ctx, options, run.tree); err != nil {
-		return e.explainLimit(err, "")
-	}
-	defer e.running.Go(run.session.close)
-	err = work(ctx, run)
+	var run *evaluation
+	err = e.memory.share(ctx, func(user *memoryUser) (err error) {
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		defer time.AfterFunc(options.Timeout, func() { cancel(errTimeout) }).Stop()
+		run = &evaluation{tree: newTree(project, options.Packages, files)}
+		if run.session, err = openSession(ctx, options, run.tree); err != nil {
+			return err
+		}
+		defer e.running.Go(run.session.close)
+		user.size, user.stop = run.session.process.memory, func() { cancel(errCrowdedOut) }
+		defer e.memory.watch(user)()
+		return work(ctx, run)
+	})
 	return e.explainLimit(err, run.current)
 }
 
 // checkFiles returns the files in order and once each, or says which of them cannot be read.
 func checkFiles(project fs.FS, files []string) ([]string, error) {
 	var problems model.Problems
+	var meter readMeter
 	clean := make([]string, len(files))
 	for i, name := range files {
 		clean[i] = path.Clean(name)
-		_, err := readSource(project, clean[i])
+		text, err := readSource(project, clean[i])
+		if err := meter.add(len(text)); err != nil {
+			return nil, model.Problems{{Position: model.Position{File: name}, Message: err.Error()}}
+		}
 		if path.IsAbs(name) {
 			err = fmt.Errorf("%s leads outside the project", name)
 		}
@@ -136,23 +148,4 @@ func checkFiles(project fs.FS, files []string) ([]string, error) {
 	}
 	slices.Sort(clean)
 	return slices.Compact(clean), problems.Err()
-}
-
-// explainLimit turns a spent limit into a problem of the file that was being evaluated.
-func (e *Evaluator) explainLimit(err error, file string) error {
-	problem := model.Problem{
-		Position: model.Position{File: file},
-		Advice:   "Look for a loop or a recursion that never ends, or one that makes far more than was meant.",
-	}
-	switch {
-	case errors.Is(err, errTimeout):
-		problem.Message = fmt.Sprintf("the evaluation did not finish within its time limit of %s", e.options.Timeout)
-	case errors.Is(err, errOutOfMemory):
-		problem.Message = fmt.Sprintf("the evaluation needs more than its memory limit of %d MiB", e.options.MaxMemory>>20)
-	case errors.Is(err, errTooLarge):
-		problem.Message = fmt.Sprintf("the declarations pass the limit of %d entries or %d MiB", maxEntries, maxResultSize>>20)
-	default:
-		return err
-	}
-	return model.Problems{problem}
 }

@@ -58,6 +58,7 @@ func Find(project fs.FS) ([]string, error) {
 // in the wrong place, which would otherwise guard nothing in silence.
 func findUnder(project fs.FS, ruled rules.Rules) (files []string, strays []model.Warning, err error) {
 	var problems model.Problems
+	var meter readMeter
 	err = fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
@@ -70,7 +71,15 @@ func findUnder(project fs.FS, ruled rules.Rules) (files []string, strays []model
 		if entry.IsDir() || !strings.EqualFold(path.Ext(name), ".pkl") || hidden && !entry.Type().IsRegular() || !ruled.Selects(name) {
 			return nil
 		}
-		switch template, err := templateOf(project, name); {
+		head, err := readUpTo(project, name, maxHeaderSize)
+		if err := meter.add(len(head)); err != nil {
+			problems = append(problems, model.Problem{
+				Position: model.Position{File: name}, Message: err.Error(),
+				Advice: "Narrow the search for formae with `files` in " + rules.FileName + ".",
+			})
+			return fs.SkipAll
+		}
+		switch template := templateOf(head); {
 		case err != nil:
 			problems = append(problems, model.Problem{Position: model.Position{File: name}, Message: err.Error()})
 		case template == templateImport:
@@ -90,26 +99,22 @@ func findUnder(project fs.FS, ruled rules.Rules) (files []string, strays []model
 
 // templateOf returns templateImport or rulesImport if a file amends or extends that, from its header alone. Python's
 // pickles share the extension, so a file that is not text or is very large is no fault unless it starts like a forma.
-func templateOf(project fs.FS, name string) (string, error) {
-	head, err := readUpTo(project, name, maxHeaderSize)
-	if err != nil {
-		return "", err
-	}
+func templateOf(head []byte) string {
 	// Without its zero bytes a UTF-16 forma is found too, and evaluating it says how to save it.
 	text := strings.ReplaceAll(string(head), "\x00", "")
 	if !strings.Contains(text, templateImport) && !strings.Contains(text, rulesImport) {
-		return "", nil
+		return ""
 	}
 	var code strings.Builder
 	for span := commentOrString.FindStringIndex(text); span != nil; span = commentOrString.FindStringIndex(text) {
 		code.WriteString(text[:span[0]] + " ")
 		if found := text[span[0]:span[1]]; found == templateImport || found == rulesImport {
 			if formaClause.MatchString(strings.TrimSpace(code.String())) {
-				return found, nil
+				return found
 			}
 			break
 		}
 		text = text[span[1]:]
 	}
-	return "", nil
+	return ""
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/prometheus/procfs"
 )
 
 // supervisor is the command that pkl-go runs. pkl-go hands its child the whole environment, does not tell its id, and
@@ -90,6 +92,17 @@ func (p *process) watch() {
 			p.kill()
 		}
 	}
+}
+
+// memory returns the bytes that the process holds, less its code, which all share. It is zero where /proc cannot tell.
+func (p *process) memory() int64 {
+	<-p.started
+	found, err := procfs.NewProc(p.id)
+	if err != nil {
+		return 0
+	}
+	status, _ := found.NewStatus()
+	return int64(status.RssAnon)
 }
 
 // failure says why the process ended.

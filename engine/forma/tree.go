@@ -1,6 +1,7 @@
 package forma
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,6 +38,7 @@ type tree struct {
 	builtIn map[string]fs.FS
 	folders map[string]string
 	files   []string
+	meter   readMeter
 }
 
 func newTree(project fs.FS, packages map[string]fs.FS, files []string) *tree {
@@ -168,7 +170,8 @@ func (r moduleReader) Read(uri url.URL) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return readSource(file.tree, file.name)
+	text, err := readSource(file.tree, file.name)
+	return text, cmp.Or(err, r.meter.add(len(text)))
 }
 
 type resourceReader struct{ *tree }
@@ -178,5 +181,6 @@ func (r resourceReader) Read(uri url.URL) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readFile(file.tree, file.name)
+	data, err := readFile(file.tree, file.name)
+	return data, cmp.Or(err, r.meter.add(len(data)))
 }
