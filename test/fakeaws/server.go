@@ -37,6 +37,8 @@ type Config struct {
 	IgnorePatterns bool
 	// SystemTags adds [SystemTag] to every resource that has tags in its schema.
 	SystemTags bool
+	// AccessKey is accepted beside the one in [Server.Env], for a process that also signs for another server.
+	AccessKey string
 }
 
 // Server is a running stand-in. Its embedded [Place] is [Region] in [Account].
@@ -70,6 +72,9 @@ func Start(t testing.TB, config Config) *Server {
 		keys:     map[string]caller{dummyKey: {account: Account}},
 		roles:    map[string]Access{},
 		shuffler: mathrand.New(mathrand.NewPCG(1, 2)),
+	}
+	if config.AccessKey != "" {
+		s.keys[config.AccessKey] = caller{account: Account}
 	}
 	s.Place = s.In(Account, Region)
 	listener := httptest.NewServer(http.HandlerFunc(s.serve))

@@ -99,7 +99,7 @@ func (j *Job) Cancel() *Job {
 func (j *Job) Wait() *Job {
 	host := j.actions.host
 	host.Helper()
-	_ = j.process.Wait() // ProcessState has the outcome.
+	j.reap()
 	j.Status, j.Log, j.Summary = j.process.ProcessState.ExitCode(), j.read("log"), j.read("summary")
 	if j.Status != 0 && j.Status != 1 || len(j.Summary) > 1<<20 {
 		host.Fatalf("the %s job ended with %s and a summary of %d bytes:\n%s", j.Event, j.process.ProcessState, len(j.Summary), j.Log)

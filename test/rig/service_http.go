@@ -18,15 +18,24 @@ func (s *Service) Get(path string) (status int, body string) {
 
 func (s *Service) get(url string) (int, string) {
 	s.host.Helper()
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, url, nil)
+	status, body, err := get(url)
 	s.must(err)
+	return status, body
+}
+
+func get(url string) (int, string, error) {
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, url, nil)
+	if err != nil {
+		return 0, "", err
+	}
 	// A connection that is opened ahead and never used would delay the service's shutdown.
 	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
-	s.must(err)
+	if err != nil {
+		return 0, "", err
+	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	s.must(err)
-	return response.StatusCode, string(body)
+	return response.StatusCode, string(body), err
 }
 
 // Metrics returns each series by its name and labels, as Prometheus writes them. It needs --metrics-listen.

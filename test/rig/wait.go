@@ -49,18 +49,22 @@ func (s *Service) wait(done func() bool, what func() string) {
 func (s *Service) Settle() {
 	s.host.Helper()
 	s.WaitUntil("the service is idle", func() bool {
-		// The bot's own pushes and pull requests are announced too, so idleness counts only if none came meanwhile.
-		delivered := len(s.github.Webhooks.Attempts())
-		return s.tasks() == 0 && len(s.github.Webhooks.Attempts()) == delivered
+		idle, err := s.idle()
+		s.must(err)
+		return idle
 	})
 }
 
-func (s *Service) tasks() int {
-	s.host.Helper()
-	_, body := s.Get("/healthz")
+func (s *Service) idle() (bool, error) {
+	// The bot's own pushes and pull requests are announced too, so idleness counts only if none came meanwhile.
+	delivered := len(s.github.Webhooks.Attempts())
+	_, body, err := get(s.URL + "/healthz")
+	if err != nil {
+		return false, err
+	}
 	var health struct{ Tasks int }
-	s.must(json.Unmarshal([]byte(body), &health))
-	return health.Tasks
+	err = json.Unmarshal([]byte(body), &health)
+	return err == nil && health.Tasks == 0 && len(s.github.Webhooks.Attempts()) == delivered, err
 }
 
 func (s *Service) fail(format string, args ...any) {
