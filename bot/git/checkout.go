@@ -3,7 +3,6 @@ package git
 import (
 	"cmp"
 	"context"
-	"os/exec"
 	"slices"
 	"strings"
 )
@@ -19,9 +18,7 @@ type Checkout struct {
 // checkout, stays empty.
 func Inspect(ctx context.Context, dir string) Checkout {
 	ask := func(args ...string) string {
-		command := exec.CommandContext(ctx, "git", slices.Concat(settings, args)...)
-		command.Dir = dir
-		answer, _ := output(command)
+		answer, _ := output(inCheckout(ctx, dir, args...))
 		return strings.TrimSpace(answer)
 	}
 	const origin, own = "refs/remotes/origin/", "refs/heads/"

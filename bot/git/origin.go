@@ -15,10 +15,7 @@ var ownerAndName = regexp.MustCompile(`[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/*$`)
 // Origin returns the "owner/name" of the remote called origin, in the checkout that dir belongs to. It returns ""
 // where there is no git, no checkout or no such remote.
 func Origin(ctx context.Context, dir string) (string, error) {
-	// This is a person's own checkout, so their own environment and configuration count.
-	command := exec.CommandContext(ctx, "git", slices.Concat(settings, []string{"config", "--get", "remote.origin.url"})...)
-	command.Dir = dir
-	url, err := output(command)
+	url, err := output(inCheckout(ctx, dir, "config", "--get", "remote.origin.url"))
 	if answeredNo(err) || errors.Is(err, exec.ErrNotFound) {
 		return "", nil
 	}
@@ -26,4 +23,12 @@ func Origin(ctx context.Context, dir string) (string, error) {
 		return match[1], err
 	}
 	return "", err
+}
+
+// inCheckout prepares a command in a person's own checkout, where their own environment and configuration count.
+func inCheckout(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, "git", slices.Concat(settings, args)...)
+	command.Dir = dir
+	command.Env = append(command.Environ(), "LC_ALL=C")
+	return command
 }
