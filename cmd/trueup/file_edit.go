@@ -5,9 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -42,7 +44,7 @@ func (f fileEdit) write(root *os.Root) error {
 	if err != nil {
 		return err
 	}
-	partial := path.Join(path.Dir(f.name), ".partial-"+rand.Text())
+	partial := path.Join(path.Dir(f.name), f.partialPrefix()+rand.Text())
 	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", f.name, err)
@@ -55,7 +57,26 @@ func (f fileEdit) write(root *os.Root) error {
 	if err := f.verify(root); err != nil {
 		return err
 	}
-	return root.Rename(partial, f.name)
+	if err := root.Rename(partial, f.name); err != nil {
+		return err
+	}
+	f.removePartials(root)
+	return nil
+}
+
+// partialPrefix is of one length, however long the file's name is.
+func (f fileEdit) partialPrefix() string {
+	return fmt.Sprintf(".partial-%08x-", crc32.ChecksumIEEE([]byte(path.Base(f.name))))
+}
+
+// removePartials clears what killed edits of the file left. One that is still running would find the file changed.
+func (f fileEdit) removePartials(root *os.Root) {
+	siblings, _ := fs.ReadDir(root.FS(), path.Dir(f.name))
+	for _, sibling := range siblings {
+		if strings.HasPrefix(sibling.Name(), f.partialPrefix()) {
+			_ = root.Remove(path.Join(path.Dir(f.name), sibling.Name()))
+		}
+	}
 }
 
 // projectFS leaves out ReadFile, so that every read goes through Open.
