@@ -91,7 +91,7 @@ func fetch[T any](ctx context.Context, s *Store, key string) (first T, lines []b
 	return unpack[T](s, key, data)
 }
 
-// unpack checks the bytes of the object at key, and returns its first value and the lines after that.
+// unpack is the inverse of pack.
 func unpack[T any](s *Store, key string, data []byte) (first T, lines []byte, err error) {
 	if err := checkLimits(key, data); err != nil {
 		return first, nil, s.unreadable(key, "is %v", err)

@@ -10,6 +10,8 @@ import (
 // marker says whose state this is.
 type marker struct {
 	Repository string `json:"repository,omitzero"`
+	// Importing is the checksum of the backup that is being imported. Until it is taken out, the state is not whole.
+	Importing string `json:"importing,omitzero"`
 }
 
 // checkMarker reports whether the store has a marker, and refuses another repository's.
@@ -29,6 +31,9 @@ func (s *Store) checkMarker(ctx context.Context) (marked bool, err error) {
 }
 
 func (s *Store) accept(owner marker) error {
+	if owner.Importing != "" {
+		return s.halfImported()
+	}
 	if s.options.Repository != "" && !strings.EqualFold(owner.Repository, s.options.Repository) {
 		return fmt.Errorf("the state at %s belongs to repository %q, not %q: correct the state URL or, if the repository has moved, delete %s",
 			s.place, owner.Repository, s.options.Repository, s.place.name(markerKey))

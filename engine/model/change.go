@@ -8,6 +8,8 @@ const (
 	Reconcile Mode = "reconcile"
 	// PatchMode only creates and updates, and only adds to collections.
 	PatchMode Mode = "patch"
+	// ForgetMode is a run that only drops records. No plan has it.
+	ForgetMode Mode = "forget"
 )
 
 // Action is what happens to one resource.

@@ -44,7 +44,7 @@ func (s *StackState) Clone() *StackState {
 
 // Unfinished reports whether the last apply is still running, died or failed.
 func (s *StackState) Unfinished() bool {
-	return len(s.Intents) > 0 || s.LastRun != nil && s.LastRun.Result != Succeeded
+	return len(s.Intents) > 0 || s.LastRun != nil && s.LastRun.Result != Succeeded && s.LastRun.Result != Skipped
 }
 
 // HoldsSealed reports whether the stack has a secret that only the state's key can open.
@@ -103,6 +103,10 @@ func (s *StackState) Fold(event Event) {
 }
 
 func (s *StackState) foldRun(run *Run) {
+	if run.Mode == ForgetMode {
+		// It is no apply, so it neither finishes a stack nor leaves it unfinished.
+		return
+	}
 	s.LastRun = run
 	if run.Mode != Reconcile {
 		return
@@ -136,6 +140,8 @@ type Run struct {
 	Finished time.Time `json:"finished,omitzero"`
 	// Planned counts the plan's changes. The entries that follow hold each of them.
 	Planned Counts `json:"planned,omitzero"`
+	// Uses lists the other stacks whose resources its changes depend on, so that nobody destroys those meanwhile.
+	Uses []string `json:"uses,omitempty"`
 	// Result is empty until the run ends.
 	Result   Result    `json:"result,omitzero"`
 	Failures []Failure `json:"failures,omitempty"`
