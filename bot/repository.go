@@ -64,6 +64,7 @@ func (r *Repository) Run(ctx context.Context, task Task) (next []Task, err error
 	if r.ReadOnly && !task.OnlySimulates() {
 		return nil, fmt.Errorf("the %s flow needs more than a pull request's rights", task.Flow)
 	}
+	ctx = forma.WithAccount(ctx, forma.Account{Owner: r, Simulation: task.OnlySimulates()})
 	if task.Flow == Sweep {
 		// It writes nothing.
 		return r.dispatch(ctx, task)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/trueup-iac/trueup/bot/git"
 	"github.com/trueup-iac/trueup/bot/github"
 )
 
@@ -69,7 +70,10 @@ func (w *Worker) attempt(ctx context.Context, task Task) (next []Task, err error
 	if err != nil {
 		return nil, err
 	}
-	return repository.Run(ctx, task)
+	if next, err = repository.Run(ctx, task); git.IsLimit(err) {
+		err = backoff.Permanent(err)
+	}
+	return next, err
 }
 
 func (w *Worker) open(ctx context.Context) (_ *Repository, err error) {

@@ -30,8 +30,12 @@ type Remote struct {
 type Mirror struct {
 	dir    string
 	remote Remote
-	// fetching keeps two fetches from racing for a ref.
-	fetching sync.Mutex
+	limits limits
+
+	branches, pulls lane
+	// writing is shared by the gits that write packs.
+	writing sync.RWMutex
+	upkeep  upkeep
 }
 
 // Open returns the mirror in dir, which it creates if need be.
@@ -43,7 +47,11 @@ func Open(ctx context.Context, dir string, remote Remote) (*Mirror, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the mirror's folder: %w", err)
 	}
-	mirror := &Mirror{dir: dir, remote: remote}
+	mirror := &Mirror{
+		dir: dir, remote: remote, limits: defaultLimits,
+		branches: lane{used: map[string]time.Time{}}, pulls: lane{used: map[string]time.Time{}},
+	}
+	mirror.dropPartialPacks()
 	if err := mirror.removeStaleLocks(); err != nil {
 		return nil, err
 	}
@@ -63,44 +71,35 @@ func (m *Mirror) removeStaleLocks() error {
 	})
 }
 
-// FetchBranch fetches a branch and returns its head.
-func (m *Mirror) FetchBranch(ctx context.Context, name string) (string, error) {
-	return m.fetch(ctx, "refs/heads/"+name, "refs/trueup/branch")
-}
-
-// FetchPull fetches a pull request, from a fork or not, and returns its head.
-func (m *Mirror) FetchPull(ctx context.Context, number int) (string, error) {
-	return m.fetch(ctx, fmt.Sprintf("refs/pull/%d/head", number), fmt.Sprintf("refs/trueup/pull/%d", number))
-}
-
-func (m *Mirror) fetch(ctx context.Context, theirs, ours string) (string, error) {
-	m.fetching.Lock()
-	defer m.fetching.Unlock()
-	if _, err := m.contact(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
-		"--end-of-options", m.remote.URL, "+"+theirs+":"+ours); err != nil {
-		return "", err
-	}
-	head, err := output(m.command(ctx, "rev-parse", "--verify", ours+"^{commit}"))
-	return strings.TrimSpace(head), err
-}
-
 // contact runs a command that signs in to the remote.
 func (m *Mirror) contact(ctx context.Context, args ...string) (string, error) {
-	token, err := m.remote.Token(ctx)
+	command, err := m.signedIn(ctx, args...)
 	if err != nil {
 		return "", err
+	}
+	return output(command)
+}
+
+func (m *Mirror) signedIn(ctx context.Context, args ...string) (*exec.Cmd, error) {
+	token, err := m.remote.Token(ctx)
+	if err != nil {
+		return nil, err
 	}
 	command := m.command(ctx, args...)
 	// Arguments are open to every user of the machine and files outlive the process, so the token goes by environment.
 	command.Env = append(command.Env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader",
 		"GIT_CONFIG_VALUE_0=Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token)))
-	return output(command)
+	return command, nil
 }
 
 // Merge merges two commits without making a third. It returns the merged tree, or else the paths that conflict.
 func (m *Mirror) Merge(ctx context.Context, base, head string) (tree string, conflicts []string, err error) {
-	listing, err := output(m.command(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z",
-		"--allow-unrelated-histories", "--end-of-options", base, head))
+	// Counting keeps nothing, whereas a merge holds each path that differs.
+	if err := m.list(ctx, head, func(string) error { return nil }, "--name-only"); err != nil {
+		return "", nil, err
+	}
+	listing, err := output(within(m.command(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z",
+		"--allow-unrelated-histories", "--end-of-options", base, head), 0, m.limits.memory))
 	fields := strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })
 	switch {
 	case err == nil:
@@ -108,19 +107,12 @@ func (m *Mirror) Merge(ctx context.Context, base, head string) (tree string, con
 	case answeredNo(err) && len(fields) > 1:
 		return "", fields[1:], nil
 	}
-	return "", nil, err
+	return "", nil, explain(err, 0, m.limits.memory)
 }
 
 // Contains reports whether commit is head or one of its ancestors. A commit that the mirror lacks is neither.
 func (m *Mirror) Contains(ctx context.Context, head, commit string) (bool, error) {
-	_, err := output(m.command(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+"^{commit}"))
-	if err == nil {
-		_, err = output(m.command(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, head))
-	}
-	if answeredNo(err) {
-		return false, nil
-	}
-	return err == nil, err
+	return contains(head, commit, func(args ...string) *exec.Cmd { return m.command(ctx, args...) })
 }
 
 // Distance counts the commits that head has and commit lacks. It orders the commits of one branch, as clocks cannot.
@@ -136,7 +128,10 @@ func (m *Mirror) Distance(ctx context.Context, head, commit string) (int, error)
 var settings = []string{
 	"-c", "core.hooksPath=" + os.DevNull,
 	"-c", "core.attributesFile=" + os.DevNull,
-	"-c", "gc.autoDetach=false",
+	// A fetch that stays one pack is one file, whose size can be bounded.
+	"-c", "fetch.unpackLimit=1",
+	// Each thread has a cache of its own, which counts against the bound on memory.
+	"-c", "pack.threads=2",
 	// A redirect would carry the token along.
 	"-c", "http.followRedirects=false",
 	// A stalled transfer ends after a minute, and a large one takes the time that it needs.
@@ -172,7 +167,7 @@ func output(command *exec.Cmd) (string, error) {
 	command.Stderr = &stderr
 	stdout, err := command.Output()
 	if err != nil {
-		err = fmt.Errorf("git %s: %w: %s", command.Args[1+len(settings)], err, bytes.TrimSpace(stderr.Bytes()))
+		err = fmt.Errorf("git %s: %w: %s", command.Args[slices.Index(command.Args, "git")+1+len(settings)], err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return string(stdout), err
 }

@@ -190,7 +190,9 @@ func TestALockLeftByAKillIsCleared(t *testing.T) {
 	o := newOrigin(t)
 	o.commit(map[string]string{"a": "1"})
 	o.mirror("main")
-	require.NoError(t, os.WriteFile(filepath.Join(o.mirrorDir, "refs/trueup/branch.lock"), nil, 0o600))
+	refs, err := filepath.Glob(filepath.Join(o.mirrorDir, "refs/trueup/branches/*"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(refs[0]+".lock", nil, 0o600))
 	head := o.commit(map[string]string{"a": "2"})
 
 	assert.Equal(t, "2", read(t, openTree(t, o.mirror("main"), head), "a"))

@@ -32,7 +32,7 @@ func eachRecord(command *exec.Cmd, limit int64, take func(record string) error) 
 	exit := command.Wait()
 	switch {
 	case limited.N == 0:
-		return fmt.Errorf("the list is longer than %d MiB", limit>>20)
+		return limitf("the list is longer than the limit of %d MiB", limit>>20)
 	case errors.Is(err, io.EOF):
 		return exit
 	}

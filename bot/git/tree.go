@@ -6,25 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os/exec"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-const (
-	// maxFileSize is far above any Pkl file or schema, and keeps one blob from filling the service's memory.
-	maxFileSize = 64 << 20
-	// maxListing has room for millions of paths. A few small trees that name each other can list billions.
-	maxListing = 256 << 20
-	// maxLinks is how many symbolic links one path may pass through, as on Linux.
-	maxLinks = 40
-)
-
 var (
 	errEscapes   = errors.New("a symbolic link leads outside the repository")
 	errLinkLoop  = errors.New("too many levels of symbolic links")
-	errFileLarge = fmt.Errorf("the file is larger than %d MiB", maxFileSize>>20)
+	errFileLarge = limitf("the file is larger than the limit of %d MiB", maxFileSize>>20)
+	errLinkLarge = limitf("a symbolic link is longer than the limit of %d bytes", maxLinkSize)
 )
 
 // Tree is the tracked files of a commit, byte for byte as git stores them. Symbolic links are followed while they
@@ -32,14 +25,16 @@ var (
 type Tree struct {
 	entries map[string]*entry
 	blobs   *blobReader
+	// printer prepares a git that prints one blob.
+	printer func(id string) *exec.Cmd
 }
 
 // Tree opens the files of a commit or tree. They can be read until Close or the end of ctx.
 func (m *Mirror) Tree(ctx context.Context, id string) (*Tree, error) {
 	tree := &Tree{entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}}
-	list := m.command(ctx, "ls-tree", "-r", "-t", "-l", "-z", "--end-of-options", id)
-	if err := eachRecord(list, maxListing, tree.add); err != nil {
-		return nil, fmt.Errorf("listing the files of %s: %w", id, err)
+	tree.printer = func(id string) *exec.Cmd { return m.command(ctx, "cat-file", "blob", id) }
+	if err := m.list(ctx, id, tree.add, "-l"); err != nil {
+		return nil, err
 	}
 	for _, entry := range tree.entries {
 		slices.SortFunc(entry.children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
@@ -47,6 +42,22 @@ func (m *Mirror) Tree(ctx context.Context, id string) (*Tree, error) {
 	var err error
 	tree.blobs, err = startBlobReader(m.command(ctx, "cat-file", "--batch"))
 	return tree, err
+}
+
+// list hands over a record for each file and folder of a commit or tree, within the limits.
+func (m *Mirror) list(ctx context.Context, id string, take func(record string) error, format string) error {
+	count := 0
+	command := m.command(ctx, "ls-tree", "-r", "-t", "-z", format, "--end-of-options", id)
+	err := eachRecord(command, maxListing, func(record string) error {
+		if count++; count > m.limits.entries {
+			return limitf("there are more than the limit of %d files and folders", m.limits.entries)
+		}
+		return take(record)
+	})
+	if err != nil {
+		return fmt.Errorf("listing the files of %s: %w", id, err)
+	}
+	return nil
 }
 
 // add takes one record of ls-tree, which lists a folder before what it holds.
@@ -91,18 +102,32 @@ func (t *Tree) Open(name string) (fs.File, error) {
 	if found.IsDir() {
 		return &directory{entry: &info, unread: found.children}, nil
 	}
-	content, err := t.read(found)
+	if found.size > smallFile {
+		return &largeFile{info: &info, command: t.printer(found.id)}, nil
+	}
+	content, err := t.blobs.read(found.id, found.size)
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
 	return &file{info: &info, Reader: bytes.NewReader(content)}, nil
 }
 
-func (t *Tree) read(blob *entry) ([]byte, error) {
-	if blob.size > maxFileSize {
-		return nil, errFileLarge
+// ReadFile implements fs.ReadFileFS, whose fallback would make room for a file of any size.
+func (t *Tree) ReadFile(name string) (content []byte, err error) {
+	found, err := t.resolve(name)
+	switch {
+	case err != nil:
+	case found.IsDir():
+		err = fs.ErrInvalid
+	case found.size > maxFileSize:
+		err = errFileLarge
+	default:
+		content, err = t.blobs.read(found.id, found.size)
 	}
-	return t.blobs.read(blob.id, blob.size)
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+	}
+	return content, nil
 }
 
 // placeOf returns the path at which a file is written, and its mode there.
@@ -141,7 +166,10 @@ func (t *Tree) resolve(name string) (*entry, error) {
 		if links++; links > maxLinks {
 			return nil, errLinkLoop
 		}
-		target, err := t.read(found)
+		if found.size > maxLinkSize {
+			return nil, errLinkLarge
+		}
+		target, err := t.blobs.read(found.id, found.size)
 		if err != nil {
 			return nil, err
 		}
