@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/trueup-iac/trueup/bot"
 	"github.com/trueup-iac/trueup/bot/github"
@@ -14,11 +15,15 @@ import (
 
 // results is what a job has found: about its own subject, and about others that it looked after on the way.
 type results struct {
+	// mutex is for add, which a merge and a simulation may call at once.
+	mutex                sync.Mutex
 	own, others          []bot.Finding
 	faults, othersFaults []error
 }
 
 func (r *results) add(found bot.Finding, own bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if own {
 		r.own = append(r.own, found)
 	} else {

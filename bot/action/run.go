@@ -18,6 +18,9 @@ const MergeWorkflow = "trueup-merge.yml"
 // lastWords bounds the ending of checks after a stop. With an apply's own grace it fits the runner's 7.5 s.
 const lastWords = 2 * time.Second
 
+// mergeInterval is the longest that a merge waits for a sweep's simulations. An unchanged answer costs no allowance.
+const mergeInterval = 15 * time.Second
+
 // ErrFailed means that the job is red, and has said why.
 var ErrFailed = errors.New("the job failed")
 
@@ -46,7 +49,8 @@ type run struct {
 	worker *bot.Worker
 	client *github.Client
 	// sweeping is set once the event's own work is done.
-	sweeping bool
+	sweeping   bool
+	mergeTicks <-chan time.Time
 }
 
 // Run works until nothing follows or ctx ends. It returns ErrFailed when the job's own subject has failed.
@@ -59,7 +63,7 @@ func (j *Job) Run(ctx context.Context, config Config) error {
 	r.work(ctx, j.tasks)
 	if !j.ReadOnly {
 		// GitHub drops a waiting run when another joins its concurrency group, so every job looks for lost work.
-		r.sweeping = true
+		r.sweeping, r.mergeTicks = true, time.Tick(mergeInterval)
 		r.work(ctx, []bot.Task{{Flow: bot.Sweep}})
 	}
 	if ctx.Err() != nil {
@@ -102,15 +106,39 @@ func (r *run) owns(flow bot.Flow) bool {
 func (r *run) work(ctx context.Context, tasks []bot.Task) {
 	for waiting := slices.Clone(tasks); len(waiting) > 0 && ctx.Err() == nil; {
 		task := waiting[0]
-		next, err := r.worker.Run(ctx, task)
-		if err != nil && ctx.Err() == nil {
-			r.trouble(fmt.Errorf("%s: %w", describe(task.Flow, task.Pull), err), r.owns(task.Flow))
-		}
+		next := r.runTask(ctx, task)
 		waiting = waiting[1:]
 		for _, follower := range next {
 			if !slices.Contains(waiting, follower) && (follower.Flow != bot.Sweep || r.sweeping) {
 				waiting = append(waiting, follower)
 			}
+		}
+	}
+}
+
+// runTask keeps looking at the default branch while a sweep is on somebody's pull request. That can run away, or wait
+// for a turn that another job keeps, and meanwhile GitHub starts no other job of this workflow.
+func (r *run) runTask(ctx context.Context, task bot.Task) (followers []bot.Task) {
+	var ticks <-chan time.Time
+	if r.sweeping && task.OnlySimulates() {
+		ticks = r.mergeTicks
+	}
+	var next []bot.Task
+	done := make(chan error)
+	go func() {
+		var err error
+		next, err = r.worker.Run(ctx, task)
+		done <- err
+	}()
+	for {
+		select {
+		case <-ticks:
+			followers = append(followers, r.runTask(ctx, bot.Task{Flow: bot.Merge})...)
+		case err := <-done:
+			if err != nil && ctx.Err() == nil {
+				r.trouble(fmt.Errorf("%s: %w", describe(task.Flow, task.Pull), err), r.owns(task.Flow))
+			}
+			return append(next, followers...)
 		}
 	}
 }
