@@ -82,9 +82,7 @@ func (s *Store) newWriter(stack string, end tail, origin model.Origin) *Writer {
 // start hands the log to a goroutine, which has it to itself until the last entry.
 func (w *Writer) start() {
 	w.lease, w.endLease = context.WithCancelCause(w.store.open)
-	w.lapse = time.AfterFunc(w.until(usableShare), func() {
-		w.endLease(fmt.Errorf("the lease on stack %q could not be renewed in time at %s", w.stack, w.store.place))
-	})
+	w.lapse = time.AfterFunc(w.until(usableShare), w.expire)
 	inUse, done := context.WithCancel(w.store.open)
 	w.done = done
 	w.store.writers.Go(func() {

@@ -74,6 +74,15 @@ func (s *Store) AwaitFree(ctx context.Context, stack string) error {
 	}
 }
 
+// CheckIdle returns a *HeldError while a live writer holds a stack, and otherwise ErrMoved if its log has gone on.
+func (s *Store) CheckIdle(ctx context.Context, stack *model.StackState) error {
+	end, _, err := s.checkFree(ctx, stack.Stack.Name)
+	if err == nil && end.head != stack.Position {
+		return fmt.Errorf("stack %q: %w", stack.Stack.Name, ErrMoved)
+	}
+	return err
+}
+
 // checkFree returns the end of a stack's log and the dead lease there, if any, or a *HeldError.
 func (s *Store) checkFree(ctx context.Context, stack string) (end tail, dead *lease, err error) {
 	if end, err = s.findTail(ctx, logPrefix(stack)); err != nil || end.head == 0 {

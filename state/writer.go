@@ -173,6 +173,10 @@ func (w *Writer) commitBatches() {
 		}
 		w.lapse.Reset(w.until(usableShare))
 		w.snapshotIfDue()
+		// A process that wakes from a pause may get here before its timer fires, and its caller would call the cloud.
+		if w.until(usableShare) <= 0 {
+			w.expire()
+		}
 		next.finish(nil)
 	}
 }
@@ -239,7 +243,12 @@ func (w *Writer) writeEntry(ctx context.Context, next *batch, patience backoff.R
 	return won, err
 }
 
-// until returns the time left before a share of the lease's term has passed.
+// until returns the time left before a share of the lease's term has passed. It asks the wall clock too, since the
+// monotonic one stands still while a machine sleeps.
 func (w *Writer) until(share float64) time.Duration {
-	return time.Duration(share*float64(w.store.options.LeaseTerm)) - time.Since(w.claim.Renewed)
+	return time.Duration(share*float64(w.store.options.LeaseTerm)) - max(time.Since(w.claim.Renewed), time.Since(w.claim.Renewed.Round(0)))
+}
+
+func (w *Writer) expire() {
+	w.endLease(fmt.Errorf("the lease on stack %q could not be renewed in time at %s", w.stack, w.store.place))
 }

@@ -70,6 +70,9 @@ func (c *client) Read(ctx context.Context, request *resource.ReadRequest) (*reso
 
 func (c *client) Create(ctx context.Context, request *resource.CreateRequest) (*resource.Result, error) {
 	return c.serve(ctx, Call{Verb: "create", Sent: request.Properties}, func() (*resource.Result, error) {
+		if id, known := c.cloud.byToken[request.Token]; known {
+			return c.read(id)
+		}
 		identifier := request.Schema.Identifier[0]
 		id := request.Properties.Text(identifier)
 		if id == "" {
@@ -119,7 +122,10 @@ func (c *client) Delete(ctx context.Context, request *resource.DeleteRequest) er
 func (c *client) Resume(ctx context.Context, request *resource.ResumeRequest) (*resource.Result, error) {
 	return c.serve(ctx, Call{Verb: "resume", ID: request.NativeID}, func() (*resource.Result, error) {
 		if request.Action == model.Create {
-			return c.read(c.cloud.byToken[request.Token])
+			// Asking spends the token, so that a create which arrives later cannot make the answer wrong.
+			id := c.cloud.byToken[request.Token]
+			c.cloud.byToken[request.Token] = id
+			return c.read(id)
 		}
 		return c.read(request.NativeID)
 	})

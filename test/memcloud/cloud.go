@@ -84,6 +84,13 @@ func (c *Cloud) Get(id string) model.Object {
 	return nil
 }
 
+// InUse reports whether another resource holds or lives in this one, so that it cannot be deleted.
+func (c *Cloud) InUse(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.users[model.String(id)] > 0
+}
+
 // Edit sets or, with a nil value, removes a value by hand.
 func (c *Cloud) Edit(id string, path model.Path, value model.Value) {
 	c.mu.Lock()
