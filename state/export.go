@@ -25,7 +25,8 @@ var ErrOwnKey = errors.New("the state's secrets are sealed under its own key, wh
 // If the backup cannot be opened without that key, keep gets it as a keeper's URL. With no keep the error is ErrOwnKey.
 func (s *Store) Export(ctx context.Context, to io.Writer, keep func(keeper string) error) (*Backup, error) {
 	// State that cannot be loaded, such as a log that has lost its end, must not pass for a good backup.
-	if contents, err := s.Load(ctx); err != nil {
+	contents, err := s.Load(ctx)
+	if err != nil {
 		return nil, err
 	} else if len(contents.Stacks) == 0 {
 		return nil, fmt.Errorf("there is no state at %s: check the URL, and for the service's state add /REPOSITORY-ID to it", s.place)
@@ -49,6 +50,11 @@ func (s *Store) Export(ctx context.Context, to io.Writer, keep func(keeper strin
 	for _, part := range []func(context.Context) error{e.header, e.notes, e.logs, e.meta} {
 		if err := part(ctx); err != nil {
 			return nil, err
+		}
+	}
+	for _, stack := range contents.Stacks {
+		if !e.backup.Secrets && stack.HoldsSealed() {
+			return nil, s.unreadable(dataKeyKey, "is missing, so a backup could not open its secrets: restore it from an earlier one")
 		}
 	}
 	if err := s.keepOwnKey(ctx, keep); err != nil {

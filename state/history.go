@@ -139,9 +139,3 @@ func (h *History) RewindTo(ctx context.Context, position uint64) error {
 	}
 	return nil
 }
-
-// CheckFree returns a *HeldError while a live writer holds the stack.
-func (s *Store) CheckFree(ctx context.Context, stack string) error {
-	_, _, err := s.checkFree(ctx, stack)
-	return err
-}

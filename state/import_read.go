@@ -133,6 +133,9 @@ func (b *checkedBackup) checkEnd(archive *tar.Reader, unzipped io.Reader, tally 
 	if b.seal != tally.seal() {
 		return errors.New("its objects are not those that it was sealed with")
 	}
+	if len(b.Stacks) == 0 {
+		return errors.New("it holds no stack")
+	}
 	for stack, leased := range b.leased {
 		if leased {
 			return fmt.Errorf("the log of stack %q ends in a lease, which no backup does", stack)

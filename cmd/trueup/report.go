@@ -13,6 +13,10 @@ type report struct {
 	Guidance  []guidanceReport `json:"guidance,omitempty"`
 	Outcome   *outcomeReport   `json:"outcome,omitzero"`
 	Resources []resourceReport `json:"resources,omitzero"`
+	Runs      []runReport      `json:"runs,omitzero"`
+	Records   []recordReport   `json:"records,omitzero"`
+	Forgotten []model.Address  `json:"forgotten,omitzero"`
+	Backup    *backupReport    `json:"backup,omitzero"`
 	Written   []string         `json:"written,omitzero"`
 	Kept      []string         `json:"kept,omitzero"`
 	Warnings  []model.Warning  `json:"warnings"`

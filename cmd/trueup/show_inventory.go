@@ -1,22 +1,13 @@
 package main
 
-import (
-	"fmt"
-	"strings"
-	"text/tabwriter"
-
-	"github.com/trueup-iac/trueup/engine/model"
-	"github.com/trueup-iac/trueup/templates"
-)
+import "github.com/trueup-iac/trueup/engine/model"
 
 func (s *screen) inventory(records []*model.Record) {
 	if len(records) == 0 {
 		s.line(plain.of("No resources are managed."))
 		return
 	}
-	table := tabwriter.NewWriter(s.writer, 0, 0, 2, ' ', 0)
-	row := func(cells ...string) { fmt.Fprintln(table, strings.Join(mapped(cells, templates.Printable), "\t")) }
-	row("ADDRESS", "TARGET", "ID")
+	rows := [][]string{{"ADDRESS", "TARGET", "ID"}}
 	for _, record := range records {
 		id := record.NativeID
 		if record.Patch != nil {
@@ -25,7 +16,7 @@ func (s *screen) inventory(records []*model.Record) {
 		if record.Incomplete {
 			id += " (incomplete)"
 		}
-		row(record.Address.String(), record.Target, id)
+		rows = append(rows, []string{record.Address.String(), record.Target, id})
 	}
-	_ = table.Flush() // The screen's own flush returns the same error.
+	s.table(rows...)
 }
