@@ -31,10 +31,12 @@ func TestTheNextRunRecoversFromAKill(t *testing.T) {
 		if in.door != command {
 			kinds = append(kinds, githubWrite)
 		}
-		drills = append(drills, drill{name: in.String(), in: in, estate: nodes(everyChange), kinds: kinds})
+		drills = append(drills, drill{name: in.String(), in: in, estate: nodes(everyChange), kinds: kinds, unrecorded: moment{kind: create, nth: 1, done: true}})
 	}
 	// The local plugin sends no requests, so only a bucket can give its moments.
-	drills = append(drills, drill{name: "local", in: setting{command, bucket}, estate: disk{}, kinds: []kind{logWrite}})
+	drills = append(drills, drill{
+		name: "local", in: setting{command, bucket}, estate: disk{}, kinds: []kind{logWrite}, unrecorded: moment{kind: logWrite, holding: `"put"`, nth: 1},
+	})
 	each := (number(t, killsVariable, 3*len(drills)) + len(drills) - 1) / len(drills)
 	for i, d := range drills {
 		t.Run(d.name, func(t *testing.T) {
@@ -52,8 +54,10 @@ type drill struct {
 	in     setting
 	estate estate
 	kinds  []kind
-	random *rand.Rand
-	tally  *tally
+	// unrecorded is a moment at which something has been made, and its result is not in the log.
+	unrecorded moment
+	random     *rand.Rand
+	tally      *tally
 	// landed counts the kills that hit an apply between its first and its last log entry.
 	landed int
 }
@@ -81,16 +85,24 @@ func (d *drill) run(kills int) {
 	}
 }
 
-func (d *drill) kill() (killed bool) {
+// requestsOf is about how many requests of each kind an apply makes.
+var requestsOf = map[kind]int{create: 4, remove: 4, update: 2, poll: 8, read: 8, logWrite: 8, githubWrite: 2, anyRequest: 30}
+
+func (d *drill) nextMoment() moment {
 	at := moment{kind: d.kinds[d.random.IntN(len(d.kinds))], done: d.random.IntN(3) > 0}
-	at.nth = 1 + d.random.IntN(map[kind]int{create: 4, remove: 4, update: 2, poll: 8, read: 8, logWrite: 8, githubWrite: 2, anyRequest: 30}[at.kind])
+	at.nth = 1 + d.random.IntN(requestsOf[at.kind])
 	if d.random.IntN(2) == 0 {
 		at.jitter = time.Duration(1+d.random.IntN(4000)) * time.Microsecond
 	}
-	if d.landed < 2 && slices.Contains(d.kinds, create) {
-		// However few the kills, the first leaves a resource whose id trueup never heard, and the second hits its recovery.
-		at = moment{kind: create, nth: []int{at.nth%4 + 1, 1}[d.landed], done: true}
+	if d.landed < 2 {
+		// However few the kills, the first leaves a resource that has no record, and the second hits its recovery.
+		return d.unrecorded
 	}
+	return at
+}
+
+func (d *drill) kill() (killed bool) {
+	at := d.nextMoment()
 	before := d.recorded()
 	known := len(d.log)
 	if !d.killAt(at) {
