@@ -1,6 +1,7 @@
 package git
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os/exec"
@@ -32,7 +33,7 @@ func (f *largeFile) Read(into []byte) (n int, err error) {
 		}
 	}
 	n, err = f.content.Read(into)
-	if f.read += int64(n); err == io.EOF && f.read < f.info.size {
+	if f.read += int64(n); errors.Is(err, io.EOF) && f.read < f.info.size {
 		// A git that was stopped must not pass for a shorter file.
 		err = &fs.PathError{Op: "read", Path: f.info.path, Err: io.ErrUnexpectedEOF}
 	}
