@@ -28,6 +28,8 @@ With no FILE, every forma in the working folder and below it is applied.`,
 	var given consent
 	given.registerYes(command.Flags())
 	command.Flags().BoolVar(&given.newState, "new-state", false, "agree to start afresh where remote state is empty")
+	command.Flags().BoolVar(&given.rewind, "rewind", false, "agree to apply a checkout that lacks the commit last applied")
+	command.Flags().BoolVar(&given.afterRestore, "after-restore", false, "agree that what the plan creates was not made after the backup that state came from")
 
 	return withConsole(command, func(ctx context.Context, c *console, files []string) error {
 		defer p.close()

@@ -67,7 +67,12 @@ func (b *botParts) assemble(ctx context.Context, client *github.Client, apart te
 	if b.readOnly {
 		keeper, secrets = "", func(model.SecretName) (string, bool) { return "", false }
 	}
-	store, err := state.Open(ctx, b.state, state.Options{Repository: name, Prefix: folder, Keeper: keeper})
+	store, err := state.Open(ctx, b.state, state.Options{
+		Repository: name, Prefix: folder, Keeper: keeper, LeaseTerm: time.Duration(b.leaseTerm),
+		PassedOver: func(err error) {
+			b.log.Warn("passed over a pull request's note", "repository", name, "error", err)
+		},
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -24,11 +24,19 @@ var errUnfinished = model.Problems{{
 // carryOut simulates, shows, confirms and applies. A plan that was overtaken is never applied: the new one is shown
 // and confirmed in its place.
 func carryOut(ctx context.Context, c *console, w *workspace, given consent, propose func(context.Context) (*proposal, error)) error {
-	for attempt := 1; ; attempt++ {
+	return untilNotOvertaken(ctx, c, w, func() error {
 		proposed, err := propose(ctx)
-		if err == nil {
-			err = confirmAndApply(ctx, c, w.engine, given, proposed)
+		if err != nil {
+			return err
 		}
+		return confirmAndApply(ctx, c, w.engine, given, proposed)
+	})
+}
+
+// untilNotOvertaken tries again, once the stack is free, whenever another run has got in between.
+func untilNotOvertaken(ctx context.Context, c *console, w *workspace, try func() error) error {
+	for attempt := 1; ; attempt++ {
+		err := try()
 		held, isHeld := errors.AsType[*state.HeldError](err)
 		switch {
 		case !isHeld && !errors.Is(err, engine.ErrStale) && !errors.Is(err, errDriftMoved):
@@ -79,6 +87,9 @@ func confirm(ctx context.Context, c *console, given consent, proposed *proposal)
 	if err := given.obtain(ctx, c, proposed); err != nil {
 		return err
 	}
+	if err := given.obtainAfterRestore(ctx, c, proposed); err != nil {
+		return err
+	}
 	if given.canAsk(c) || len(proposed.edit.absorptions) > 0 {
 		if err := proposed.recheck(ctx); err != nil {
 			return err
@@ -97,7 +108,7 @@ func applyStacks(ctx context.Context, c *console, e *engine.Engine, proposed *pr
 	}
 	progress := startProgress(ctx, c.err, proposed.tally().changes.Total())
 	outcome, err := e.Apply(ctx, proposed.simulation, engine.ApplyOptions{
-		Stacks: stacks, Origin: model.Origin{Actor: currentUser()}, Progress: progress.report,
+		Stacks: stacks, Origin: model.Origin{Checkout: proposed.checkout, Actor: currentUser()}, Progress: progress.report,
 	})
 	progress.stop()
 	if outcome != nil {

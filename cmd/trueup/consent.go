@@ -17,6 +17,9 @@ import (
 type consent struct {
 	yes      bool
 	newState bool
+	rewind   bool
+	// afterRestore agrees to creates that restored state cannot vouch for.
+	afterRestore bool
 }
 
 var errDeclined = errors.New("the plan was not confirmed, so nothing was changed")
@@ -33,10 +36,17 @@ func (given *consent) canAsk(c *console) bool {
 func (given *consent) obtain(ctx context.Context, c *console, plan *proposal) error {
 	askNewState := plan.NoStateAt != "" && !given.newState
 	askChanges := !plan.tally().empty() && !given.yes
+	rewound := strings.Join(plan.rewound(), ", ")
+	askRewind := rewound != "" && !given.rewind
 	canAsk := given.canAsk(c)
 	switch {
-	case !askNewState && !askChanges:
+	case !askNewState && !askRewind && !askChanges:
 		return nil
+	case askRewind && !canAsk:
+		return model.Problems{{
+			Message: "this checkout lacks the commit last applied to " + rewound + ", so nothing was changed",
+			Advice:  "Pull that commit, or fetch the history of a shallow clone. To apply this code all the same, add --rewind.",
+		}}
 	case askNewState && !canAsk:
 		return model.Problems{{
 			Message: "no state was found at " + plan.NoStateAt + ", so nothing was changed",
@@ -54,6 +64,11 @@ func (given *consent) obtain(ctx context.Context, c *console, plan *proposal) er
 	}
 	if askNewState {
 		if err := ask(ctx, c.err, "Start new state at "+plan.NoStateAt+"?"); err != nil {
+			return err
+		}
+	}
+	if askRewind {
+		if err := ask(ctx, c.err, "This checkout lacks the commit last applied to "+rewound+". Go on all the same?"); err != nil {
 			return err
 		}
 	}

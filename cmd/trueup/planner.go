@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -76,6 +77,18 @@ func (p *planner) decided(ctx context.Context) (*engine.Simulation, error) {
 var errDriftMoved = errors.New("the drift has changed since it was decided")
 
 func (p *planner) propose(ctx context.Context) (*proposal, error) {
+	result, err := p.withEdit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result.checkout = p.checkout.head
+	result.rewinds, err = p.checkout.rewinds(ctx, result.Plan)
+	result.Warnings = slices.Concat(result.rewinds, result.Warnings)
+	return result, err
+}
+
+// withEdit plans the code as it will be once the absorbs are in it.
+func (p *planner) withEdit(ctx context.Context) (*proposal, error) {
 	decided, err := p.decided(ctx)
 	if err != nil {
 		return nil, err

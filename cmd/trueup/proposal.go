@@ -15,6 +15,9 @@ type proposal struct {
 	edit codeEdit
 	// simulation is of the code with the edit.
 	simulation *engine.Simulation
+	// checkout is the commit under the code, and rewinds warns of each stack that has had a newer one.
+	checkout string
+	rewinds  []model.Warning
 	// recheck returns errDriftMoved if the decisions no longer stand.
 	recheck func(context.Context) error
 }

@@ -20,6 +20,7 @@ type settings struct {
 	// local plugin.
 	localRoot   string
 	evalTimeout time.Duration
+	leaseTerm   leaseTerm
 }
 
 func (s *settings) register(flags *pflag.FlagSet) {
@@ -27,6 +28,7 @@ func (s *settings) register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.keeper, "keeper", "", "`URL` of the key that seals secrets in state")
 	flags.StringVar(&s.localRoot, "local-root", "", "the `folder` that the local plugin is confined to")
 	flags.DurationVar(&s.evalTimeout, "eval-timeout", time.Minute, "how long Pkl may take to evaluate the code")
+	flags.Var(&s.leaseTerm, "lease-term", "how long other machines wait for this process, should it die while it holds a stack (default 2m0s)")
 }
 
 // newEvaluator returns an evaluator that knows the embedded plugins' Pkl packages.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -23,6 +24,7 @@ type workspace struct {
 
 	evaluator *forma.Evaluator
 	code      *code
+	checkout  checkout
 	store     *state.Store
 	engine    *engine.Engine
 }
@@ -41,6 +43,8 @@ func (w *workspace) startEvaluating(ctx context.Context, files []string) (engine
 	if err != nil {
 		return nil, err
 	}
+	// This comes first, so that a pull in between cannot make old code pass for new.
+	w.checkout = checkoutOf(ctx, project.folder)
 	w.evaluator = w.newEvaluator()
 	if w.code, err = project.open(w.evaluator); err != nil {
 		return nil, err
@@ -66,7 +70,7 @@ func (w *workspace) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if w.store, err = state.Open(ctx, w.state, state.Options{Repository: repository, Keeper: w.keeper}); err != nil {
+	if w.store, err = state.Open(ctx, w.state, state.Options{Repository: repository, Keeper: w.keeper, LeaseTerm: time.Duration(w.leaseTerm)}); err != nil {
 		return err
 	}
 	w.engine = engine.New(engine.Config{

@@ -24,6 +24,8 @@ type StackPlan struct {
 	Pending bool
 	// Blocked is set when drift is undecided, so that the stack cannot be applied.
 	Blocked bool
+	// Fault is why a stack that was simulated apart has no plan. It then counts as pending, and cannot be applied.
+	Fault error
 	// Restorable is set when the stack's auto-reconcile policy may apply this plan unasked: it only puts hand-made
 	// changes back, destroys nothing, and needs no other stack.
 	Restorable bool
@@ -35,6 +37,8 @@ type StackPlan struct {
 	Unfinished *Run
 	// LastCommit is the commit that the stack was last reconciled from.
 	LastCommit string
+	// LastCheckout is the commit that the command line has reconciled it on top of since.
+	LastCheckout string
 }
 
 // Changes returns the changes of every stack.
@@ -78,7 +82,7 @@ func (p *Plan) Blocked() bool {
 func (p *Plan) Applicable(approve func(*StackPlan) bool) []string {
 	chosen := map[string]bool{}
 	for _, stack := range p.Stacks {
-		chosen[stack.Name] = stack.Pending && !stack.Blocked && approve(stack)
+		chosen[stack.Name] = stack.Pending && !stack.Blocked && stack.Fault == nil && approve(stack)
 	}
 	for dropped := true; dropped; {
 		dropped = false

@@ -15,7 +15,7 @@ const stackType = "Formae::Stack"
 
 func (d *Draft) summarise(name string) *model.StackPlan {
 	state := d.State(name)
-	stack := &model.StackPlan{Name: name, LastCommit: state.LastCommit}
+	stack := &model.StackPlan{Name: name, LastCommit: state.LastCommit, LastCheckout: state.LastCheckout}
 	if was, is := state.Stack.AutoReconcile, d.stacks[name].AutoReconcile; was != is && d.Mode == model.Reconcile {
 		stack.Changes = append(stack.Changes, &model.Change{
 			Address: model.Address{Stack: name, Type: stackType, Label: name},
