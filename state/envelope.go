@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -73,7 +74,7 @@ func pack[T any](key string, first T, lines []byte) ([]byte, error) {
 	}
 	body = append(body, lines...)
 	header, err := encodeLine(envelope{Format: formatVersion, Key: key, Write: rand.Text(), SHA256: checksum(body)})
-	data := append(header, body...)
+	data := slices.Concat(header, body)
 	if err := errors.Join(err, checkLimits(key, data)); err != nil {
 		return nil, fmt.Errorf("encoding %s: %w", key, err)
 	}

@@ -74,7 +74,7 @@ func TestADamagedObjectIsRefusedByName(t *testing.T) {
 		for _, damage := range []struct{ content, reason string }{
 			{"", "truncated or corrupt"},
 			{good[:len(good)-10], "truncated or corrupt"},
-			{strings.Replace(good, "}\n{\"", "}\n{\"x", 1), "truncated or corrupt"},
+			{strings.Replace(good, "}\n{", "}\n {", 1), "truncated or corrupt"},
 			{p.Read(entries[len(entries)-1]), "misplaced"},
 			{strings.Replace(good, `"format":1`, `"format":2`, 1), "upgrade trueup"},
 		} {
