@@ -20,7 +20,8 @@ type choice struct {
 }
 
 // choicesOn returns the decisions that commands have made on a pull request, latest last. Those whose comment no
-// longer counts, or whose author the rules now refuse, are left out.
+// longer counts, or whose author the rules now refuse, are left out. Broken rules refuse none: nothing is applied
+// under them, and the merge flow judges each decision again by those that mend them.
 func (r *Repository) choicesOn(ctx context.Context, pull int) ([]choice, error) {
 	stored, err := choices.get(ctx, r.Store, pull)
 	if len(stored) == 0 || err != nil {
@@ -30,7 +31,12 @@ func (r *Repository) choicesOn(ctx context.Context, pull int) ([]choice, error) 
 	if err != nil {
 		return nil, err
 	}
-	return keepIf(stored, func(c choice) (bool, error) { return court.counts(ctx, c.claimOn(pull), c.Stack) })
+	return keepIf(stored, func(c choice) (bool, error) {
+		if court.book.fault != nil {
+			return court.stands(ctx, c.claimOn(pull))
+		}
+		return court.counts(ctx, c.claimOn(pull), c.Stack)
+	})
 }
 
 func (c choice) verb() verb {

@@ -26,13 +26,7 @@ func (p *pass) decide(ctx context.Context) (decision, error) {
 	p.takeReviews(pending)
 	ruled := p.ruling()
 	for _, stack := range pending {
-		p.stack(stack.Name).Choices = ruled.inForce(stack.Drift)
-		p.stack(stack.Name).noteObjections(p.Arrivals, stack)
-		p.stack(stack.Name).admit(p.Arrivals, p.reviews[stack.Name])
-		// The plan of an apply that was cut short is not final until that has been settled.
-		if newCommit := p.Direct || len(p.Arrivals) > 0; newCommit && p.stack(stack.Name).Applying == "" {
-			p.stack(stack.Name).narrowApprovals(p.reviews[stack.Name])
-		}
+		p.takeNews(stack, ruled)
 	}
 	if err := p.retireStacks(ctx); err != nil {
 		return decision{}, err
@@ -50,6 +44,24 @@ func (p *pass) decide(ctx context.Context) (decision, error) {
 		}
 	}
 	return p.divide(ctx, pending)
+}
+
+// takeNews gives a pending stack what the new merges showed and decided, and drops what its plan has outdated.
+func (p *pass) takeNews(plan *model.StackPlan, ruled ruling) {
+	stack := p.stack(plan.Name)
+	stack.noteObjections(p.Arrivals, plan)
+	stack.admit(p.Arrivals, p.reviews[plan.Name])
+	mayBeOutdated := p.Direct || len(p.Arrivals) > 0 || stack.Unplanned
+	if stack.Unplanned = plan.Fault != nil; stack.Unplanned {
+		// Only a plan can tell what has lapsed.
+		stack.Choices = slices.DeleteFunc(slices.Clone(ruled.Choices), func(c choice) bool { return c.Stack != plan.Name })
+		return
+	}
+	stack.Choices = ruled.inForce(plan.Drift)
+	// The plan of an apply that was cut short is not final until that has been settled.
+	if mayBeOutdated && stack.Applying == "" {
+		stack.narrowApprovals(p.reviews[plan.Name])
+	}
 }
 
 // takeReviews fingerprints the pending stacks, and puts what the new merges showed in the same form.
@@ -140,6 +152,10 @@ func (p *pass) attribute(name string) {
 func (p *pass) holdOn(ctx context.Context, plan *model.StackPlan, place rules.Place) (templates.Hold, error) {
 	stack := p.Stacks[plan.Name]
 	hold := templates.Hold{Stack: plan.Name, Freeze: p.court.book.Frozen(plan.Name), Behind: place.Behind, Tied: place.Tied}
+	if plan.Fault != nil {
+		hold.Reason, hold.Fault = templates.Unplanned, plan.Fault
+		return hold, nil
+	}
 	if hold.Freeze != "" {
 		hold.Reason = templates.Frozen
 		return hold, nil

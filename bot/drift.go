@@ -70,7 +70,7 @@ func (d *round) save(ctx context.Context) error { return watchNote.put(ctx, d.St
 func (d *round) catchUp(ctx context.Context) (due []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(d.Stacks)) {
 		stack := d.Stacks[name]
-		if err := d.sayUnsaid(ctx, stack); err != nil {
+		if err := d.endRestore(ctx, name); err != nil {
 			return nil, err
 		}
 		if err := d.finishOpening(ctx, stack); err != nil {
@@ -92,7 +92,7 @@ func (d *round) catchUp(ctx context.Context) (due []string, err error) {
 
 func (d *round) isOutdated(ctx context.Context, name string) (bool, error) {
 	stack := d.Stacks[name]
-	if stack.Again || stack.Open != d.pulls[name].Open {
+	if pull := d.pulls[name]; stack.Again || stack.Open != pull.Open || stack.Stuck != "" && stack.Stuck != pull.Head {
 		return true, nil
 	}
 	if stack.Patch != 0 {

@@ -47,6 +47,8 @@ type watchedStack struct {
 	Open bool `json:"open,omitzero"`
 	// Opening is stored before a pull request is opened, whose events can arrive before its number does.
 	Opening *opening `json:"opening,omitzero"`
+	// Stuck is the head of Pull on which no edit could be made. A push there may mend that.
+	Stuck string `json:"stuck,omitzero"`
 	// Dismissed is set when a person closed Pull without merging it.
 	Dismissed bool `json:"dismissed,omitzero"`
 	// Patch is the open pull request whose /patch made all of the drift.

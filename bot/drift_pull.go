@@ -30,9 +30,12 @@ func (d *round) propose(ctx context.Context, name string, drift []model.Drift, d
 	if err == nil {
 		made, err = d.draftOn(ctx, ground, name, drift, decided)
 	}
-	if _, inCode := errors.AsType[model.Problems](err); inCode || errors.Is(err, errConflict) || errors.Is(err, errRestless) {
+	if isInCode(err) || errors.Is(err, errConflict) || errors.Is(err, errRestless) {
 		// Trying again at each sweep would not help.
-		stack.Failure = err.Error()
+		if stack.Failure = err.Error(); stack.Open {
+			// The pull request's own check may date from before the trouble.
+			stack.Stuck, d.next = d.pulls[name].Head, append(d.next, Task{Flow: PullRequest, Pull: stack.Pull, Force: true})
+		}
 		return nil
 	} else if err != nil || len(made.Shown) == 0 {
 		return err

@@ -18,7 +18,7 @@ func (d *round) respond(ctx context.Context, name string, found finding) error {
 		stack.Open, stack.Dismissed = pull.Open, !pull.Open && pull.MergeCommit == ""
 	}
 	undecided := slices.DeleteFunc(slices.Clone(found.plan.Drift), func(drift model.Drift) bool { return drift.InCode })
-	stack.Drifted, stack.Failure, stack.Patch, stack.Seen = len(undecided), "", 0, d.circumstancesOf(name, decided)
+	stack.Drifted, stack.Failure, stack.Stuck, stack.Patch, stack.Seen = len(undecided), "", "", 0, d.circumstancesOf(name, decided)
 	switch {
 	case found.fault != nil:
 		stack.Failure = found.fault.Error()

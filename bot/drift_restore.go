@@ -20,7 +20,7 @@ func (d *round) restore(ctx context.Context, name string) (acted bool, err error
 		return false, nil
 	}
 	forced, err := d.Engine.Simulate(ctx, engine.Request{Source: engine.Evaluated(d.declared), Stacks: []string{name}, Force: true})
-	if _, refused := errors.AsType[model.Problems](err); refused {
+	if isInCode(err) {
 		return false, nil
 	}
 	if err != nil || !forced.Stack(name).Restorable {
@@ -40,43 +40,25 @@ func (d *round) restore(ctx context.Context, name string) (acted bool, err error
 	d.Log.Info("putting back", "stack", name)
 	// It restores the baseline, so the stack stays at the commit that it was applied from.
 	origin := model.Origin{Commit: plan.LastCommit, Actor: policyActor}
-	outcome, overtaken, err := d.applyStacks(ctx, forced, engine.ApplyOptions{Stacks: []string{name}, Origin: origin})
-	if overtaken {
+	tried, err := d.applyStacks(ctx, forced, engine.ApplyOptions{Stacks: []string{name}, Origin: origin})
+	if tried.again {
 		stack.Unsaid = nil
 		return true, errors.Join(err, d.save(ctx))
 	} else if err != nil {
 		return true, err
 	}
-	if err := d.storeReport(ctx, plan, outcome.Stacks[0]); err != nil {
+	if err := d.storeReport(ctx, plan, tried.Stacks[0]); err != nil {
 		return true, err
 	}
-	if err := d.sayUnsaid(ctx, stack); err != nil {
+	if err := d.endRestore(ctx, name); err != nil {
 		return true, err
 	}
 	stack.Again = false
-	if !outcome.Succeeded() {
+	if !tried.Succeeded() {
 		return false, nil
 	}
 	stack.Drifted = 0
-	return true, errors.Join(d.withdraw(ctx, name), d.outdatePulls(ctx, name))
-}
-
-// outdatePulls has the open pull requests on a stack simulated again, since the drift that stopped them is gone.
-func (d *round) outdatePulls(ctx context.Context, name string) error {
-	numbers, err := simulations.list(ctx, d.Store)
-	if err != nil {
-		return err
-	}
-	for _, number := range numbers {
-		last, err := simulations.get(ctx, d.Store, number)
-		if err != nil {
-			return err
-		}
-		if _, shows := last.Revisions[name]; shows {
-			d.next = append(d.next, Task{Flow: PullRequest, Pull: number, Force: true})
-		}
-	}
-	return nil
+	return true, d.withdraw(ctx, name)
 }
 
 func (d *round) storeReport(ctx context.Context, plan *model.StackPlan, outcome *model.StackOutcome) error {
@@ -88,10 +70,19 @@ func (d *round) storeReport(ctx context.Context, plan *model.StackPlan, outcome 
 	return d.save(ctx)
 }
 
-func (d *round) sayUnsaid(ctx context.Context, stack *watchedStack) error {
+// endRestore posts the report of a stack's auto-reconcile, if there is one. However far that got, the pull requests on
+// the stack may show drift that is gone, so they are simulated again.
+func (d *round) endRestore(ctx context.Context, name string) error {
+	stack := d.Stacks[name]
 	if stack.Unsaid == nil {
 		return nil
 	}
+	outdated, err := d.outdatePulls(ctx, name)
+	if err != nil {
+		return err
+	}
+	// The check's own work is no reason for another.
+	d.next, stack.Seen.Revision = append(d.next, outdated...), stack.Seen.Revision+1
 	issue, err := d.findStatusIssue(ctx)
 	if err == nil {
 		_, err = d.postOnce(ctx, issue.Number, stack.Unsaid.Marker, stack.Unsaid.Body)

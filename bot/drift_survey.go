@@ -67,7 +67,7 @@ func (d *round) survey(ctx context.Context, wanted func(stack string) bool) (map
 
 // isBusy reports whether a stack is being applied, or has a merged drift pull request that is about to be.
 func (d *round) isBusy(ctx context.Context, name string, recorded *model.StackState) bool {
-	if pending := d.ledger.Stacks[name]; pending != nil && pending.Applying != "" {
+	if pending := d.ledger.Stacks[name]; pending != nil && pending.isUnderWay() {
 		return true
 	}
 	if pull := d.pulls[name]; pull.MergeCommit != "" && (d.ledger.Collected.isNew(int64(pull.Number), pull.MergedAt) ||

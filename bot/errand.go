@@ -47,33 +47,38 @@ type trip struct {
 }
 
 // runErrand carries out and answers the oldest errand. One that is killed is not done, and so starts again.
-func (r *Repository) runErrand(ctx context.Context, now occasion, last simulation) (err error) {
+func (r *Repository) runErrand(ctx context.Context, now occasion, last simulation) (next []Task, err error) {
 	t := &trip{Repository: r, errand: now.errands[0], pull: now.pull}
 	if t.book, err = logbooks.get(ctx, r.Store, t.pull.Number); err != nil {
-		return err
+		return nil, err
 	}
 	if t.book.Answers[t.Comment] == "" {
 		answer, err := t.run(ctx, now, last)
 		switch {
 		case ctx.Err() != nil:
-			return ctx.Err()
+			return nil, ctx.Err()
 		case errors.Is(err, errTryAgain):
-			return nil
+			return nil, nil
 		case err != nil:
-			return err
+			return nil, err
 		}
 		t.book.Answers = map[int64]string{t.Comment: answer}
 		if err := t.save(ctx); err != nil {
-			return err
+			return nil, err
+		}
+	}
+	if t.Verb == patchVerb && len(t.book.Patched) > 0 {
+		if next, err = r.outdatePulls(ctx, t.book.Patched...); err != nil {
+			return nil, err
 		}
 	}
 	if _, err := r.postOnce(ctx, t.pull.Number, replyMarker(t.Comment), t.book.Answers[t.Comment]); github.Refused(err) {
 		r.Log.Error("GitHub refused the answer to a command", "comment", t.Comment, "error", err)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	t.book.Done, t.book.Answers = append(t.book.Done, t.Comment), nil
-	return t.save(ctx)
+	return next, t.save(ctx)
 }
 
 func (t *trip) run(ctx context.Context, now occasion, last simulation) (string, error) {

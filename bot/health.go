@@ -38,7 +38,7 @@ func (w *Worker) Health(ctx context.Context) (Health, error) {
 	health := Health{Broken: merges.Broken, DriftChecked: watched.Checked}
 	for _, stack := range merges.Stacks {
 		switch {
-		case stack.Applying != "":
+		case stack.isUnderWay():
 			health.Applying++
 		case stack.Failed:
 			health.Failed++

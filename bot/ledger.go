@@ -19,7 +19,7 @@ type ledger struct {
 	Settled bool   `json:"settled"`
 	// Direct is set when Commit came through no pull request, until that has been reported.
 	Direct bool `json:"direct,omitzero"`
-	// Broken is set when Commit could not be simulated, and that has been reported.
+	// Broken is set when Commit, or one of its stacks, could not be simulated, and that has been reported.
 	Broken bool `json:"broken,omitzero"`
 
 	// Collected keeps a merge from arriving twice.
@@ -56,6 +56,10 @@ type pendingStack struct {
 	// Applying is the commit of an apply whose outcome is not known yet.
 	Applying string `json:"applying,omitzero"`
 	Failed   bool   `json:"failed,omitzero"`
+	// Unplanned is set while the stack cannot be simulated.
+	Unplanned bool `json:"unplanned,omitzero"`
+	// Alone is set once an apply of several stacks was refused, to find out which of them is the cause.
+	Alone bool `json:"alone,omitzero"`
 	// Threads holds those that follow the stack, the latest to join last.
 	Threads []*thread `json:"threads,omitempty"`
 }
@@ -114,6 +118,8 @@ func (s *pendingStack) owe(number int) {
 	}
 	s.thread(number).Owed = true
 }
+
+func (s *pendingStack) isUnderWay() bool { return s.Applying != "" && !s.Unplanned }
 
 func (s *pendingStack) isOwed() bool {
 	return slices.ContainsFunc(s.Threads, func(t *thread) bool { return t.Owed })

@@ -154,21 +154,29 @@ func (p *pass) allowedRuling(ctx context.Context) (ruled ruling, err error) {
 }
 
 // simulate drops the reverts of a stack that the engine refuses with them, as it does for a protected resource. No
-// commit could mend that fault, and it would stop every other stack. The drift is then undecided again.
+// commit could mend that fault. The drift is then undecided again.
 func (p *pass) simulate(ctx context.Context, ruled ruling) (*engine.Simulation, error) {
-	request := engine.Request{Source: p.source(p.Commit), AffectedOnly: true}
+	request := engine.Request{Source: p.source(p.Commit), AffectedOnly: true, Apart: true}
 	simulated, fault := p.simulateUnder(ctx, request, ruled)
-	problems, _ := errors.AsType[model.Problems](fault)
+	if fault != nil {
+		return nil, fault
+	}
 	refused := map[string]bool{}
-	for _, problem := range problems {
-		refused[problem.Address.Stack] = true
+	for _, stack := range simulated.Stacks {
+		refused[stack.Name] = isInCode(stack.Fault)
 	}
 	before := len(ruled.Choices)
 	ruled.Choices = slices.DeleteFunc(ruled.Choices, func(c choice) bool { return c.Decision == model.Revert && refused[c.Stack] })
 	if len(ruled.Choices) == before {
-		return simulated, fault
+		return simulated, nil
 	}
 	return p.simulateUnder(ctx, request, ruled)
+}
+
+// isInCode reports whether a fault stays until the code changes. Any other may pass by itself.
+func isInCode(fault error) bool {
+	_, found := errors.AsType[model.Problems](fault)
+	return found
 }
 
 // save stores the ledger, and then drops the notes that it has taken in.

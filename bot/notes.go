@@ -32,9 +32,15 @@ const (
 	choices      shelf[int, []choice] = botFolder + "choices"
 	errands      shelf[int, []errand] = botFolder + "errands"
 
-	// The merge flow writes these.
-	ledgerNote    note[ledger]    = botFolder + "ledger"
+	// The merge-queue flow writes the commit whose check it may have begun, by the pull request's number.
+	queuedCommits shelf[int, string] = pullsFolder + "queued"
+
+	// The merge flow writes this.
+	ledgerNote note[ledger] = botFolder + "ledger"
+
+	// Each flow that changes stacks writes this, in revisionsTurn.
 	revisionsNote note[revisions] = botFolder + "revisions"
+	revisionsTurn                 = botFolder + "turns/revisions"
 )
 
 func segments(path string) []string { return strings.Split(path, "/") }
@@ -91,13 +97,12 @@ func (s shelf[N, T]) list(ctx context.Context, store *state.Store) ([]N, error) 
 	if err != nil {
 		return nil, err
 	}
-	numbers := make([]N, len(names))
-	for i, name := range names {
-		number, err := strconv.ParseInt(name, 10, 64)
-		if err != nil {
-			return nil, fmt.Errorf("listing the %s: %w", s, err)
+	var numbers []N
+	for _, name := range names {
+		// Any other name is a stray, which a pull request's role could leave to stop every sweep.
+		if number, err := strconv.ParseInt(name, 10, 64); err == nil && number > 0 && strconv.FormatInt(number, 10) == name {
+			numbers = append(numbers, N(number))
 		}
-		numbers[i] = N(number)
 	}
 	slices.Sort(numbers)
 	return numbers, nil

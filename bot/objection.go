@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/trueup-iac/trueup/bot/github"
@@ -72,6 +73,7 @@ func choicesIn(comment github.Comment, stored []choice, shown []model.Drift) (me
 }
 
 // noteObjections keeps, of the stack's own objections and those that have arrived, the ones that its plan goes against.
+// While it has no plan, it keeps them all.
 func (s *pendingStack) noteObjections(arrivals []arrival, plan *model.StackPlan) {
 	objected := map[string]bool{}
 	for _, id := range s.Objections {
@@ -83,6 +85,9 @@ func (s *pendingStack) noteObjections(arrivals []arrival, plan *model.StackPlan)
 		}
 	}
 	s.Objections = nil
+	if plan.Fault != nil {
+		s.Objections = slices.Sorted(maps.Keys(objected))
+	}
 	for _, drift := range plan.Drift {
 		if objected[drift.ID] && (drift.InCode || drift.Decision == model.Absorb) {
 			s.Objections = append(s.Objections, drift.ID)

@@ -138,11 +138,11 @@ func (t *trip) applyPatch(ctx context.Context, patch *engine.Simulation) (string
 	t.Log.Info("patching", "pull", t.pull.Number, "commit", t.pull.Head, "stacks", names)
 	// The origin has no commit, because the stack is still reconciled from the one that it had.
 	origin := model.Origin{PullRequests: []int{t.pull.Number}, Actor: t.Author}
-	outcome, again, err := t.applyStacks(ctx, patch, engine.ApplyOptions{Stacks: names, Origin: origin})
-	if again || err != nil {
+	tried, err := t.applyStacks(ctx, patch, engine.ApplyOptions{Stacks: names, Origin: origin})
+	if tried.again || err != nil {
 		return "", cmp.Or(err, errTryAgain)
 	}
-	view.Outcome = outcome
-	t.observe(Finding{Flow: PullRequest, Pull: t.pull.Number, Commit: t.pull.Head, Plan: patch.Plan, Outcome: outcome})
+	view.Outcome = tried.Outcome
+	t.observe(Finding{Flow: PullRequest, Pull: t.pull.Number, Commit: t.pull.Head, Plan: patch.Plan, Outcome: tried.Outcome})
 	return templates.Patch(view)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/trueup-iac/trueup/bot/git"
 	"github.com/trueup-iac/trueup/bot/github"
 	"github.com/trueup-iac/trueup/engine"
 	"github.com/trueup-iac/trueup/engine/model"
@@ -13,7 +14,10 @@ import (
 // lookAtPull brings a pull request's comment and check up to date.
 func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) ([]Task, error) {
 	pull, err := r.GitHub.Pull(ctx, task.Pull)
-	if err != nil {
+	if github.Missing(err) {
+		// A note on a pull request that does not exist would lead every sweep back here.
+		return nil, errors.Join(err, simulations.delete(ctx, r.Store, task.Pull))
+	} else if err != nil {
 		return nil, err
 	}
 	last, err := simulations.get(ctx, r.Store, pull.Number)
@@ -33,7 +37,8 @@ func (r *Repository) lookAtPull(ctx context.Context, task Task, branch string) (
 	}
 	// Errands come before a new simulation, which nobody who gave them has seen.
 	if len(now.errands) > 0 {
-		return []Task{task}, r.runErrand(ctx, now, last)
+		next, err := r.runErrand(ctx, now, last)
+		return append([]Task{task}, next...), err
 	}
 	if !pull.Open && r.ReadOnly {
 		return nil, nil
@@ -136,7 +141,10 @@ func (r *Repository) simulateMerged(ctx context.Context, now occasion, next *sim
 		return err
 	}
 	tried, err := r.tryMerge(ctx, pull)
-	if err != nil {
+	if git.IsLimit(err) {
+		// As a result it is not fetched again at each sweep.
+		return next.fail(now, templates.FailureView{Commit: pull.Head, Err: err})
+	} else if err != nil {
 		return err
 	}
 	if tried.conflicts != nil {

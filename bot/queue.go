@@ -11,11 +11,14 @@ import (
 	"github.com/trueup-iac/trueup/templates"
 )
 
-// lookAtQueue checks the commits that a merge queue has made for a pull request. It keeps no note: a queued commit
-// never changes, so its check says whether it is done. Nothing here counts as a review, since nobody reads it first.
+// lookAtQueue checks the commits that a merge queue has made for a pull request. A queued commit never changes, so
+// its check says whether it is done. Nothing here counts as a review, since nobody reads it first.
 func (r *Repository) lookAtQueue(ctx context.Context, task Task, branch string) (next []Task, err error) {
 	entries, err := r.GitHub.QueueEntries(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.endDequeuedCheck(ctx, task.Pull, entries); err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
@@ -27,6 +30,10 @@ func (r *Repository) lookAtQueue(ctx context.Context, task Task, branch string) 
 			return nil, err
 		} else if done && !task.Force {
 			continue
+		}
+		// From here a check may be pending, and this note is what leads the sweep back to it.
+		if err := queuedCommits.put(ctx, r.Store, entry.Pull, entry.Commit); err != nil {
+			return nil, err
 		}
 		found, err := r.checkQueued(ctx, groupOf(entry, entries), branch)
 		if err != nil {
@@ -42,7 +49,21 @@ func (r *Repository) lookAtQueue(ctx context.Context, task Task, branch string) 
 			next = []Task{{Flow: PullRequest, Pull: entry.Pull, Force: true}}
 		}
 	}
-	return next, nil
+	return next, queuedCommits.delete(ctx, r.Store, task.Pull)
+}
+
+// endDequeuedCheck gives a result to the check of a commit that left the queue while nobody was checking it.
+func (r *Repository) endDequeuedCheck(ctx context.Context, pull int, entries []github.QueueEntry) error {
+	commit, err := queuedCommits.get(ctx, r.Store, pull)
+	if err != nil || commit == "" || slices.ContainsFunc(entries, func(entry github.QueueEntry) bool { return entry.Commit == commit }) {
+		return err
+	}
+	err = r.offerNotice(ctx, github.Subject{Commit: commit, Pull: pull}, github.Cancelled, templates.Dequeued)
+	if github.Refused(err) {
+		// The commit is gone, and its check with it.
+		return nil
+	}
+	return err
 }
 
 // groupOf returns an entry with those ahead of it, in the order in which they land.

@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"maps"
 	"slices"
 
@@ -57,14 +56,22 @@ func (p *pass) reportPlan(ctx context.Context, held []templates.Hold, settled bo
 	conclusion := github.Success
 	p.Status.Needed = false
 	for _, stack := range p.Stacks {
-		if stack.Failed || stack.Applying != "" {
+		if stack.Failed || stack.Unplanned || stack.Applying != "" {
 			conclusion = github.Failure
 		} else if conclusion == github.Success {
 			conclusion = github.ActionRequired
 		}
 		p.Status.Needed = p.Status.Needed || stack.thread(statusThread) != nil
 	}
-	return p.conclude(ctx, newResult(conclusion, report).Check, changed)
+	check := newResult(conclusion, report).Check
+	for _, hold := range held {
+		if hold.Fault != nil {
+			p.Log.Error("a stack could not be simulated", "commit", p.Commit, "stack", hold.Stack, "error", hold.Fault)
+			p.Broken, p.Settled = true, p.Settled && isInCode(hold.Fault)
+			check.Annotations = append(check.Annotations, annotationsOf(hold.Fault)...)
+		}
+	}
+	return p.conclude(ctx, check, changed)
 }
 
 func (p *pass) announce(news bulletins) error {
@@ -121,7 +128,10 @@ func (p *pass) noteOutcome(news bulletins, outcome *model.StackOutcome) {
 // noteHold reports whether there is anything new to tell.
 func (p *pass) noteHold(news bulletins, hold templates.Hold) bool {
 	stack, plan := p.Stacks[hold.Stack], p.reviews[hold.Stack]
-	if stack.Applying = ""; !hold.Reason.WaitsForStacks() {
+	if stack.Unplanned {
+		// No plan is shown, so none can be confirmed. What was approved, or begun, goes on once there is one.
+		plan = model.Review{Stack: hold.Stack}
+	} else if stack.Applying = ""; !hold.Reason.WaitsForStacks() {
 		stack.Confirmed, stack.Order = nil, order{}
 	}
 	switch {
@@ -171,8 +181,7 @@ func (p *pass) reportFault(ctx context.Context, fault error) error {
 		p.Outbox = append(p.Outbox, newPost(thread, failure.Comment, nil))
 	}
 	// A fault in the code stays until the next commit. Any other may pass, so each sweep tries again, silently.
-	_, p.Settled = errors.AsType[model.Problems](fault)
-	p.Broken = true
+	p.Settled, p.Broken = isInCode(fault), true
 	return p.conclude(ctx, failure.Check, nil)
 }
 
@@ -194,7 +203,7 @@ func (p *pass) conclude(ctx context.Context, check github.Check, changed []strin
 	for _, outcome := range p.outcomes.Stacks {
 		changed = append(changed, outcome.Name)
 	}
-	if err := advanceRevisions(ctx, p.Store, p.Commit, p.court.book.digest(), changed); err != nil {
+	if err := p.revise(ctx, changed, func(now *revisions) { now.Commit, now.Rules = p.Commit, p.court.book.digest() }); err != nil {
 		return err
 	}
 	check.Rerun = p.rerun

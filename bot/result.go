@@ -24,18 +24,22 @@ func newResult(conclusion github.Conclusion, report templates.Report) result {
 	}}
 }
 
-// failureResult marks each problem that has a place on its line, so that it shows beside the code.
 func failureResult(conclusion github.Conclusion, view templates.FailureView) (result, error) {
 	report, err := templates.Failure(view)
 	failure := newResult(conclusion, report)
-	problems, _ := errors.AsType[model.Problems](view.Err)
+	failure.Check.Annotations = annotationsOf(view.Err)
+	return failure, err
+}
+
+// annotationsOf marks each problem that has a place on its line, so that it shows beside the code.
+func annotationsOf(fault error) (marks []github.Annotation) {
+	problems, _ := errors.AsType[model.Problems](fault)
 	for _, problem := range problems {
 		if place := problem.Position; place.File != "" && place.Line > 0 {
-			failure.Check.Annotations = append(failure.Check.Annotations,
-				github.Annotation{File: place.File, Line: place.Line, Message: templates.PrintableLines(problem.Message)})
+			marks = append(marks, github.Annotation{File: place.File, Line: place.Line, Message: templates.PrintableLines(problem.Message)})
 		}
 	}
-	return failure, err
+	return marks
 }
 
 func noticeResult(conclusion github.Conclusion, notice templates.Notice) (result, error) {

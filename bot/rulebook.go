@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -63,7 +62,7 @@ func (r *Repository) rulesAt(ctx context.Context, id string) (rulebook, error) {
 	}
 	defer tree.Close()
 	book.Rules, err = r.Evaluator.Rules(ctx, tree)
-	if _, inCode := errors.AsType[model.Problems](err); inCode && ctx.Err() == nil {
+	if isInCode(err) && ctx.Err() == nil {
 		book.fault = err
 		return book, nil
 	}

@@ -99,6 +99,11 @@ func (r *Repository) occasionOf(ctx context.Context, pull github.Pull, branch st
 	}, cmp.Or(requestErr, chosenErr, givenErr, bookErr, proposalErr)
 }
 
+func (s simulation) shows(stack string) bool {
+	_, found := s.Revisions[stack]
+	return found
+}
+
 func (s simulation) answers(now occasion) bool {
 	for stack, revision := range s.Revisions {
 		if now.revisions.Stacks[stack] != revision {

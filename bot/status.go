@@ -108,7 +108,7 @@ func (r *Repository) wordStatus(ctx context.Context) (title, body string, err er
 		if recorded := contents.Stacks[name]; recorded != nil {
 			row.Applied = recorded.Applied
 		}
-		if pending := merges.Stacks[name]; pending != nil && pending.Applying == "" {
+		if pending := merges.Stacks[name]; pending != nil && !pending.isUnderWay() {
 			row.Held, row.Failed = true, pending.Failed
 			if last := len(pending.Threads) - 1; last >= 0 {
 				row.Thread = pending.Threads[last].Number

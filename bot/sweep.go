@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// closedPerSweep bounds the work that a flood of notes can make. The rest wait for the next sweep.
+const closedPerSweep = 50
+
 // sweep finds the work that no event announced. It asks GitHub for two lists, however many pull requests are open.
 func (r *Repository) sweep(ctx context.Context, branch string) ([]Task, error) {
 	noted, err := simulations.list(ctx, r.Store)
@@ -24,8 +27,16 @@ func (r *Repository) sweep(ctx context.Context, branch string) ([]Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	checked, err := queuedCommits.list(ctx, r.Store)
+	if err != nil {
+		return nil, err
+	}
+	checked = checked[:min(len(checked), closedPerSweep)]
 	for _, entry := range queued {
-		tasks = append(tasks, Task{Flow: Queue, Pull: entry.Pull})
+		checked = append(checked, entry.Pull)
+	}
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(checked))) {
+		tasks = append(tasks, Task{Flow: Queue, Pull: number})
 	}
 	current := map[int]bool{}
 	for _, pull := range open {
@@ -42,8 +53,13 @@ func (r *Repository) sweep(ctx context.Context, branch string) ([]Task, error) {
 	}
 	// A pull request that has a note and is not open has closed, perhaps with its check still pending.
 	slices.Sort(noted)
+	closed := 0
 	for _, number := range slices.Compact(noted) {
-		if !current[number] {
+		answered, isOpen := current[number]
+		if !isOpen {
+			closed++
+		}
+		if !answered && (isOpen || closed <= closedPerSweep) {
 			tasks = append(tasks, Task{Flow: PullRequest, Pull: number})
 		}
 	}

@@ -27,6 +27,9 @@ type Request struct {
 	// AffectedOnly says that Source is the default branch. It leaves out the stacks that nothing has changed since
 	// their baseline, and reads nothing for them.
 	AffectedOnly bool
+	// Apart keeps a failed read, or a change that is refused, to its own stack: see model.StackPlan.Fault.
+	// It cannot be used with Base.
+	Apart bool
 	// Stacks are simulated in any case, with their dependents; those that Source does not declare are left out.
 	// With none of Stacks, AffectedOnly and Base, every declared stack is simulated.
 	Stacks []string

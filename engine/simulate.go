@@ -9,19 +9,25 @@ import (
 	"github.com/trueup-iac/trueup/engine/model"
 	"github.com/trueup-iac/trueup/engine/plan"
 	"github.com/trueup-iac/trueup/plugins/resource"
+	"github.com/trueup-iac/trueup/state"
 )
 
 // Simulation is a plan that can be shown, reviewed, and applied once.
 type Simulation struct {
 	*model.Plan
+	// Doubted lists the creates that may have been made already, after the backup that state was restored from.
+	Doubted []model.Address
 
+	restored       state.Restoration
 	built          *plan.Plan
 	request        Request
 	secretVariable func(model.SecretName) string
 }
 
 // Review returns the fingerprint of one stack's part.
-func (s *Simulation) Review(stack string) model.Review { return s.built.Review(stack) }
+func (s *Simulation) Review(stack string) model.Review {
+	return s.sinceRestoration(s.built.Review(stack))
+}
 
 // Absorptions returns the edits that the code lacks for the drift that was decided as absorbed, in order of address.
 func (s *Simulation) Absorptions() []model.Absorption {
@@ -78,7 +84,7 @@ func (e *Engine) SimulateDestroy(ctx context.Context, stacks []string) (*Simulat
 func (e *Engine) simulate(ctx context.Context, request Request, w world) (*Simulation, error) {
 	draft, err := plan.Prepare(plan.Input{
 		Forma: w.forma, States: w.contents.Stacks, Mode: request.Mode, Force: request.Force, Destroy: request.destroy,
-		Decisions: request.Decisions, Merged: request.AffectedOnly, Partial: request.partial,
+		Decisions: request.Decisions, Merged: request.AffectedOnly, Unmerged: request.Base != nil, Partial: request.partial,
 		Catalog: connect.Catalog{Plugins: e.config.Plugins}, Vault: w.vault,
 	})
 	if err != nil {
@@ -87,22 +93,29 @@ func (e *Engine) simulate(ctx context.Context, request Request, w world) (*Simul
 	pool := connect.NewPool(e.config.Plugins, resource.ReadAccess)
 	defer func() { _ = pool.Close() }() // Nothing was written, so there is nothing to lose.
 	reads := newReader(draft, pool, request, w)
+	read, unread := reads.read, faults{}
+	if request.Apart {
+		read = func(ctx context.Context, stacks []string) error { return reads.readApart(ctx, stacks, unread) }
+	}
 
 	// What a read brings to light can reach into more stacks, so the scope grows until it holds still.
 	scope, grow := scopeOf(request, w, draft)
 	var built *plan.Plan
 	for size := -1; size != len(scope); scope = union(scope, grow(built, scope)) {
 		size = len(scope)
-		if err := reads.read(ctx, scope); err != nil {
+		if err := read(ctx, scope); err != nil {
 			return nil, err
 		}
 		built = draft.Build(reads.live)
 	}
-	if err := built.Problems(scope); err != nil {
+	if err := built.Problems(scope); err != nil && !request.Apart {
 		return nil, err
 	}
 
 	shown := built.Show(scope)
+	if request.Apart {
+		unread.mark(shown, built)
+	}
 	for _, stack := range shown.Stacks {
 		stack.Offline = reads.offline(stack.Name)
 	}
@@ -111,7 +124,11 @@ func (e *Engine) simulate(ctx context.Context, request Request, w world) (*Simul
 		shown.NoStateAt = e.config.Store.URL()
 	}
 	request.Source = Evaluated(w.forma)
-	return &Simulation{Plan: shown, built: built, request: request, secretVariable: e.config.SecretVariable}, nil
+	simulation := &Simulation{Plan: shown, built: built, request: request, secretVariable: e.config.SecretVariable}
+	if err := e.noteRestoration(ctx, simulation, w.contents); err != nil {
+		return nil, err
+	}
+	return simulation, nil
 }
 
 // scopeOf returns the stacks to read first, and the rule that adds to them.

@@ -26,6 +26,8 @@ const (
 	RevertOvertaken HoldReason = "overtaken"
 	// UndecidedDrift means that the stack is blocked, which /apply does not lift.
 	UndecidedDrift HoldReason = "drift"
+	// Unplanned means that the stack could not be simulated.
+	Unplanned HoldReason = "unplanned"
 	// NeedsHeldStack means that one of the stack's Needs is held.
 	NeedsHeldStack HoldReason = "needs"
 	// Frozen means that the rules freeze the stack.
@@ -43,7 +45,7 @@ func (r HoldReason) WaitsForStacks() bool { return r == NeedsHeldStack || r == I
 
 // Confirmable reports whether /apply is the answer.
 func (r HoldReason) Confirmable() bool {
-	return r != UndecidedDrift && r != Frozen && !r.WaitsForStacks()
+	return r != UndecidedDrift && r != Frozen && r != Unplanned && !r.WaitsForStacks()
 }
 
 // Hold is a stack that waits.
@@ -52,6 +54,8 @@ type Hold struct {
 	Reason HoldReason
 	// Unreviewed holds the operations to mark in the plan, for PlanDiffers.
 	Unreviewed []model.Operation
+	// Fault is the cause, for Unplanned.
+	Fault error
 	// Freeze is the freeze's reason, for Frozen.
 	Freeze string
 	// Behind names the stacks that have to succeed first, and Tied those that it follows but has to go together with.
@@ -77,6 +81,8 @@ type mergeView struct {
 	Failures list[model.Failure]
 	Skipped  list[model.Address]
 	Held     list[holdView]
+	// Unplanned is set when a held stack could not be simulated.
+	Unplanned bool
 	// Confirmable is set when /apply can release a held stack.
 	Confirmable bool
 	// Plan is the part that is held.
@@ -110,6 +116,7 @@ func Merge(view MergeView) (Report, error) {
 			LastCommit: stack.LastCommit, Needs: some(needs, code),
 		})
 		result.Confirmable = result.Confirmable || hold.Reason.Confirmable()
+		result.Unplanned = result.Unplanned || hold.Fault != nil
 	}
 	result.Plan = newPlanView(held, view.Commit, unreviewedMarks(view.Held))
 	return report("merge", result)

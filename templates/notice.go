@@ -10,6 +10,8 @@ const (
 	Simulating Notice = "simulating"
 	// Overtaken is a check whose pull request was pushed to or closed before its result was posted.
 	Overtaken Notice = "overtaken"
+	// Dequeued is a check whose commit left the merge queue before its result was posted.
+	Dequeued Notice = "dequeued"
 	// OtherBase is a pull request into a branch that is not the default.
 	OtherBase Notice = "otherbase"
 	// Help answers /help.
