@@ -81,7 +81,7 @@ func (w *world) begin(code files) {
 	w.t.Helper()
 	w.checkout.MustRun("schema", nodeType)
 	w.write(code)
-	w.door.first(w.checkout.Files())
+	w.first(w.checkout.Files())
 }
 
 func (w *world) write(code files) {
