@@ -154,7 +154,7 @@ func (p *pass) holdOn(ctx context.Context, plan *model.StackPlan, place rules.Pl
 	hold := templates.Hold{Stack: plan.Name, Freeze: p.court.book.Frozen(plan.Name), Behind: place.Behind, Tied: place.Tied}
 	if plan.Fault != nil {
 		hold.Reason, hold.Fault = templates.Unplanned, plan.Fault
-		return hold, nil
+		return hold, nil //nolint:nilerr // The fault is this stack's result, and goes in its report.
 	}
 	if hold.Freeze != "" {
 		hold.Reason = templates.Frozen

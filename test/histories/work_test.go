@@ -15,6 +15,8 @@ const (
 	mostTasks = 150
 	// cutInTime is how long a paused process waits for another, which may in turn be waiting for it.
 	cutInTime = 1500 * time.Millisecond
+
+	lostPercent, repeatedPercent = 8, 8
 )
 
 func (w *world) enqueue(tasks ...bot.Task) {
@@ -33,10 +35,10 @@ func (w *world) hear() {
 		tasks := bot.TasksFor(event)
 		switch {
 		case len(tasks) == 0:
-		case !w.calm && w.chance(8):
+		case !w.calm && w.chance(lostPercent):
 			w.note("  ! lost: %v", tasks)
 			w.seen.add("events lost")
-		case !w.calm && w.chance(8):
+		case !w.calm && w.chance(repeatedPercent):
 			w.tasks = slices.Concat(tasks, w.tasks, tasks)
 			w.seen.add("events repeated")
 		default:
