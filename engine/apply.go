@@ -57,7 +57,7 @@ func approved(plan *model.Plan, stacks []string) []string {
 }
 
 func staleIfMoved(err error) error {
-	if errors.Is(err, state.ErrMoved) {
+	if errors.Is(err, state.ErrMoved) || errors.Is(err, apply.ErrChanged) {
 		return fmt.Errorf("%w: %w", ErrStale, err)
 	}
 	return err
@@ -80,7 +80,8 @@ func (e *Engine) resimulate(ctx context.Context, before *Simulation, options App
 			continue
 		}
 		// Recovery's own entries aside, another writer may have come between, with a newer commit.
-		overtaken := stack.LastCommit != before.Stack(name).LastCommit && stack.LastCommit != options.originOf(name).Commit
+		overtaken := stack.LastCommit != before.Stack(name).LastCommit && stack.LastCommit != options.originOf(name).Commit ||
+			stack.LastCheckout != before.Stack(name).LastCheckout && stack.LastCheckout != options.originOf(name).Checkout
 		if overtaken || !slices.Contains(applicable, name) || len(model.Unreviewed(after.Review(name), []model.Review{before.Review(name)})) > 0 {
 			return nil, ErrStale
 		}

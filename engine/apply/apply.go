@@ -6,6 +6,7 @@ package apply
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -41,8 +42,23 @@ type run struct {
 // Apply takes the stacks' leases and walks the plan's graph. Its error means that no cloud was changed: what goes
 // wrong after that is in the outcome. Once ctx ends nothing new starts, and calls in flight get a short grace.
 func Apply(ctx context.Context, job Job) (*model.Outcome, error) {
+	// Recovery can lose its lease part of the way, and another run can die after it. A new intent would erase the old.
+	for _, name := range job.Stacks {
+		for _, intent := range job.Plan.State(name).Intents {
+			if !intent.Unknown {
+				return nil, fmt.Errorf("stack %q has a call to settle: %w", name, state.ErrMoved)
+			}
+		}
+	}
+	if err := job.recheckEntangled(ctx); err != nil {
+		return nil, err
+	}
 	r, err := begin(ctx, job)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.checkNeighbours(ctx); err != nil {
+		r.giveWay()
 		return nil, err
 	}
 	for name, stack := range r.stacks {
@@ -63,6 +79,8 @@ type stackRun struct {
 	outcome model.StackOutcome
 	// unfinished is set once any step is left undone.
 	unfinished bool
+	// skipped is set when the run ends before its first step, on a stack that had nothing unfinished.
+	skipped bool
 }
 
 // changeRun follows a change across its steps.

@@ -31,7 +31,10 @@ func begin(ctx context.Context, job Job) (*run, error) {
 	group.SetLimit(leasesAtOnce)
 	for i, stack := range shown.Stacks {
 		group.Go(func() error {
-			record := model.Run{Mode: shown.Mode, Origin: job.OriginOf(stack.Name), Started: time.Now().UTC(), Planned: model.Count(stack.Changes)}
+			record := model.Run{
+				Mode: shown.Mode, Origin: job.OriginOf(stack.Name), Started: time.Now().UTC(),
+				Planned: model.Count(stack.Changes), Uses: job.Plan.UsedStacks(stack.Name),
+			}
 			log, err := job.Store.Begin(ctx, job.Plan.State(stack.Name), record)
 			if err == nil {
 				r.mu.Lock()
@@ -46,13 +49,19 @@ func begin(ctx context.Context, job Job) (*run, error) {
 		}
 	}
 	if err := group.Wait(); err != nil {
-		for _, stack := range r.stacks {
-			stack.unfinished = true
-		}
-		r.end()
+		r.giveWay()
 		return nil, err
 	}
 	return r, nil
+}
+
+// giveWay frees the leases of a run that has done nothing, and leaves each stack as finished or not as it found it.
+func (r *run) giveWay() {
+	for name, stack := range r.stacks {
+		stack.unfinished = r.Plan.State(name).Unfinished()
+		stack.skipped = !stack.unfinished
+	}
+	r.end()
 }
 
 func newStackRun(ctx context.Context, name string, log *state.Writer, record model.Run) *stackRun {
@@ -100,6 +109,8 @@ func (s *stackRun) end() {
 		outcome.Result = model.Failed
 	case s.unfinished:
 		outcome.Result = model.Interrupted
+	case s.skipped:
+		outcome.Result = model.Skipped
 	default:
 		outcome.Result = model.Succeeded
 	}

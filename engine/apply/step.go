@@ -160,6 +160,11 @@ func (r *run) send(stack *stackRun, conn *connect.Conn, u *plan.Unit, write *pla
 }
 
 func (r *run) remove(stack *stackRun, conn *connect.Conn, u *plan.Unit) error {
+	if !u.Entangled() {
+		if err := r.recheck(stack.calling, conn, u); err != nil {
+			return err
+		}
+	}
 	doomed := u.Current()
 	if u.CreatesFirst() {
 		doomed = plan.Leftover(doomed)

@@ -13,7 +13,8 @@ const (
 	Succeeded Result = "succeeded"
 	// Failed means that a cloud or the state store refused.
 	Failed Result = "failed"
-	// Skipped is a change that was not tried, because one that it needs failed or the run was stopped.
+	// Skipped is a change that was not tried, because one that it needs failed or the run was stopped. It is
+	// also a run that gave way to another before its first change.
 	Skipped Result = "skipped"
 	// Interrupted is a run that was stopped before it had tried everything.
 	Interrupted Result = "interrupted"

@@ -143,7 +143,7 @@ func (p *Plan) Absorptions(stack string) []model.Absorption {
 		}
 		if u.Resource != nil {
 			// Its faults were reported when the unit was decided.
-			_, a.Bindings, _ = p.resolve(u, u.written)
+			_, a.Bindings, _ = p.resolve(u, u.written, new(expansion))
 		}
 		absorptions = append(absorptions, a)
 	}

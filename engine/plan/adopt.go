@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/trueup-iac/trueup/engine/diff"
@@ -30,8 +31,13 @@ func (d *Draft) decideAdoption(u *Unit) {
 	desired := diff.Copy(diff.Merge(at, model.Reconcile, diff.Sides{Declared: declared, Actual: current}), current, u.Resource.Options.Ignore)
 	var differing []string
 	for _, change := range diff.Compare(at, current, desired) {
+		if d.Unmerged {
+			// A longer path holds keys of the live resource, and the schema says which of its values those are.
+			change.Path = change.Path[:1]
+		}
 		differing = append(differing, change.Path.String())
 	}
+	differing = slices.Compact(differing)
 	if len(differing) > 0 {
 		d.refuse(u, "Adoption changes nothing. Declare the resource as it is, and change it afterwards.",
 			"the resource to adopt differs from its declaration in %s", strings.Join(differing, ", "))

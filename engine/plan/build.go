@@ -46,13 +46,13 @@ func (d *Draft) Build(live map[*Unit]Live) *Plan {
 
 func (d *Draft) onlyOptionsChange(stack string) bool {
 	return !slices.ContainsFunc(d.byStack[stack], func(u *Unit) bool {
-		return u.action != "" || u.renamed() || u.intent != nil ||
+		return u.action != "" || u.renamed() || u.intent != nil || u.Resource == nil && d.usesDoomed(u.Stored) ||
 			u.Resource != nil && (!model.Equal(u.written, u.Stored.Declared) || u.Stored.Target != u.targetLabel())
 	})
 }
 
 func (d *Draft) build(live map[*Unit]Live) *Plan {
-	d.problems = nil
+	d.problems, d.expanded = nil, 0
 	d.findAttachments(live)
 	// Deletions depend on nothing, and a declared child has to know whether its old parent goes.
 	for _, declared := range []bool{false, true} {

@@ -18,6 +18,9 @@ func (d *Draft) decide(u *Unit, live Live, read bool) {
 	if u.Resource != nil {
 		d.declare(u)
 	}
+	if u.Stored != nil {
+		d.withhold(u)
+	}
 	if live.Properties != nil {
 		u.actual = d.observeUnit(u, live.Properties)
 	}
@@ -41,6 +44,9 @@ func (d *Draft) decide(u *Unit, live Live, read bool) {
 	default:
 		u.action = model.Create
 	}
+	if u.Stored == nil {
+		d.withhold(u)
+	}
 	if u.fresh() {
 		u.outputs = nil
 	}
@@ -51,7 +57,7 @@ func (d *Draft) decide(u *Unit, live Live, read bool) {
 
 func (d *Draft) declare(u *Unit) {
 	var err error
-	if u.declared, u.bindings, err = d.resolve(u, u.code); err != nil {
+	if u.declared, u.bindings, err = d.resolve(u, u.code, &d.expanded); err != nil {
 		d.refuse(u, "", "%v", err)
 	}
 	// A value that is taken from a fresh read has to reach that unit's record, or the next run would take it back.

@@ -33,6 +33,8 @@ type Input struct {
 	Decisions map[string]model.Decision
 	// Merged says that the forma is the default branch's, so that what it has absorbed has reached every later copy.
 	Merged bool
+	// Unmerged says that the forma, and so each schema, is a pull request's.
+	Unmerged bool
 	// Partial says that the forma holds only the changed properties of resources that have a record.
 	Partial bool
 	// Survey says that there is no code, and that only the drift of the forma's empty stacks is wanted.
@@ -56,6 +58,8 @@ type Draft struct {
 	declared map[string]bool
 	places   map[*model.Target]place
 	problems model.Problems
+	// expanded is what the expressions of a build have come to so far.
+	expanded expansion
 }
 
 // Prepare ties a forma to its state. Its error is model.Problems.
@@ -73,7 +77,7 @@ func Prepare(input Input) (*Draft, error) {
 		d.stacks[stack.Name], d.declared[stack.Name] = stack, true
 	}
 	// Each phase relies on the ones before it, so the first with problems is the last.
-	for _, phase := range []func(){d.match, d.placeUnits, d.link, d.sort, d.linkParents, d.sort} {
+	for _, phase := range []func(){d.match, d.placeUnits, d.link, d.linkIntents, d.sort, d.linkParents, d.sort} {
 		if phase(); len(d.problems) > 0 {
 			return nil, d.problems.Err()
 		}
@@ -104,9 +108,13 @@ func (d *Draft) Readable(stack string) []*Unit {
 }
 
 func (d *Draft) refuse(u *Unit, advice, format string, args ...any) {
-	problem := model.Problem{Address: u.Address, Message: fmt.Sprintf(format, args...), Advice: advice}
+	d.problems = append(d.problems, u.problem(advice, fmt.Sprintf(format, args...)))
+}
+
+func (u *Unit) problem(advice, message string) model.Problem {
+	problem := model.Problem{Address: u.Address, Message: message, Advice: advice}
 	if u.Resource != nil {
 		problem.Position = u.Resource.Position
 	}
-	d.problems = append(d.problems, problem)
+	return problem
 }

@@ -87,7 +87,7 @@ func (d *Draft) newDrift(u *Unit, kind model.DriftKind, move model.PropertyChang
 	if live == diff.Fingerprint(at, move.Before) {
 		live = diff.Fingerprint(at, model.Rewrite(move.After, func(s model.Secret) model.Value { return model.String(s.Digest) }))
 	}
-	id := diff.Hash(u.record.Address.String(), move.Path.String(), strconv.FormatUint(u.record.Revision, 10), live)
+	id := diff.Hash(ownAddress(u.record).String(), move.Path.String(), strconv.FormatUint(u.record.Revision, 10), live)
 	return model.Drift{
 		ID: id[:driftIDLength], Address: u.Address, Kind: kind, Path: move.Path, Recorded: move.Before, Live: move.After,
 	}

@@ -11,8 +11,10 @@ import (
 )
 
 // evaluate works out the expressions of a declaration. lookup gives the value of a Reference or a SecretName.
-func (d *Draft) evaluate(schema *model.Schema, code model.Object, lookup func(model.Value) model.Value) (model.Object, error) {
-	e := evaluation{vault: d.Vault, lookup: lookup}
+func (d *Draft) evaluate(
+	schema *model.Schema, code model.Object, expanded *expansion, lookup func(model.Value) model.Value,
+) (model.Object, error) {
+	e := evaluation{vault: d.Vault, lookup: lookup, expanded: expanded}
 	resolved, _ := e.value(schema.Root(), code).(model.Object)
 	return diff.Mask(schema.Root(), resolved, d.concealDeclared, resolved), e.fault
 }
@@ -27,7 +29,7 @@ func (d *Draft) recalled(schema *model.Schema, record *model.Record) model.Objec
 		bound[binding.Of] = binding.Value
 	}
 	// It was evaluated with these very values before it was recorded, so it has no fault.
-	previous, _ := d.evaluate(schema, record.Declared, func(expression model.Value) model.Value {
+	previous, _ := d.evaluate(schema, record.Declared, new(expansion), func(expression model.Value) model.Value {
 		if value := bound[expression]; value != nil {
 			return value
 		}
@@ -54,9 +56,10 @@ func (d *Draft) concealDeclared(value model.Value) model.Value {
 var untyped = (&model.Schema{}).Root()
 
 type evaluation struct {
-	vault  vault.Vault
-	lookup func(model.Value) model.Value
-	fault  error
+	vault    vault.Vault
+	lookup   func(model.Value) model.Value
+	expanded *expansion
+	fault    error
 }
 
 func (e *evaluation) value(at model.Cursor, value model.Value) model.Value {
@@ -74,7 +77,7 @@ func (e *evaluation) value(at model.Cursor, value model.Value) model.Value {
 		}
 		return resolved
 	case model.Reference, model.SecretName:
-		return diff.Coerce(at, e.lookup(v))
+		return diff.Coerce(at, e.counted(e.lookup(v)))
 	case model.Template:
 		return e.text(v, "")
 	case model.Encoded:
@@ -106,6 +109,9 @@ func (e *evaluation) text(parts []model.Value, encoding model.Encoding) model.Va
 		return model.Unknown{}
 	}
 	text := encode(joined.String(), encoding)
+	if encoding != "" && e.counted(text) != model.Value(text) {
+		return model.Unknown{}
+	}
 	if !secret {
 		return text
 	}

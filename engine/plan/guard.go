@@ -18,6 +18,11 @@ func (d *Draft) guard(u *Unit) {
 	if u.fresh() {
 		d.guardIdentifier(u)
 	}
+	d.guardUnsettled(u)
+	d.guardGone(u)
+	if d.Mode == model.PatchMode && u.action == model.Update {
+		d.guardRepair(u)
+	}
 	if u.unproven() && !d.Force {
 		d.problems = append(d.problems, u.unprovenProblem())
 	}
@@ -38,24 +43,26 @@ func (d *Draft) guard(u *Unit) {
 		case d.Mode == model.PatchMode:
 		case !user.managed:
 			d.refuse(u, "Take that use out first, or name that stack's file too.", "it would be %s, but %s still uses it", verb, user.Address)
+		case user.Resource == nil && user.actual != nil && user.action == "" && !user.forget:
+			d.refuse(u, "Add that resource to the code, or revert it.", "it would be %s, but %s, which a patch made, still uses it", verb, user.Address)
 		case user.desired != nil && !user.action.Destructive() && livesIn(user, user.desired, u, u.actual):
 			d.refuse(u, "Remove that resource too, or make it refer to its parent.", "it would be %s, but %s still lives in it", verb, user.Address)
 		}
 	}
 }
 
-// unproven reports whether the plan repeats a create that may have made a resource already.
-func (u *Unit) unproven() bool { return u.fresh() && u.intent != nil && u.intent.Unknown }
+// unproven reports whether the plan repeats a create that may have made a resource already, or writes to its address
+// and so would drop the only trace of it.
+func (u *Unit) unproven() bool {
+	return u.intent != nil && u.intent.Unknown && u.pending() && u.action != model.Adopt
+}
 
 func (u *Unit) unprovenProblem() model.Problem {
 	advice := "If it exists, set `adopt` to its id. If it does not, apply with --force to create it."
 	if u.Stored != nil {
 		advice = "Its address still has a record, so delete any resource that the create made. Then apply with --force."
 	}
-	return model.Problem{
-		Position: u.Resource.Position, Address: u.Address, Advice: advice,
-		Message: "an earlier create was interrupted, and the provider cannot tell whether it made the resource",
-	}
+	return u.problem(advice, "an earlier create was interrupted, and the provider cannot tell whether it made the resource")
 }
 
 // Unproven returns the creates in the stacks that only Force lets through, as model.Problems, or nil.
@@ -69,6 +76,17 @@ func (p *Plan) Unproven(stacks []string) error {
 		}
 	}
 	return problems.Err()
+}
+
+// guardRepair refuses a patch that holds only part of a resource whose other values are in doubt.
+func (d *Draft) guardRepair(u *Unit) {
+	lacks := func(name string) bool { return u.declared[name] == nil }
+	switch {
+	case u.record.Incomplete && slices.ContainsFunc(d.latest(u.Schema, u.record).sent.Names(), lacks):
+		d.refuse(u, "Reconcile the stack instead.", "its create failed, and this patch does not hold all that a repair has to send")
+	case model.Contains(u.desired, func(leaf model.Value) bool { return model.Equal(leaf, unknowable) }):
+		d.refuse(u, "Reconcile the stack instead.", "an interrupted update left a write-only value in doubt, and this patch does not set it")
+	}
 }
 
 // guardIdentifier keeps secrets out of native ids, which are stored and shown in clear.

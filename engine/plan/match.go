@@ -102,7 +102,10 @@ func (d *Draft) rename(u *Unit, record *model.Record) {
 	case other != nil:
 		d.refuse(u, "Keep the alias on one of them.", "its alias names %s, and so does that of %s", old, other.Address)
 	default:
-		u.Stored, u.intent = record, d.States[old.Stack].Intents[old]
+		u.Stored = record
+		if u.intent == nil || !u.intent.Unknown {
+			u.intent = d.States[old.Stack].Intents[old]
+		}
 		d.byRecord[old] = u
 		if !d.declared[old.Stack] {
 			d.stacks[old.Stack] = d.States[old.Stack].Stack

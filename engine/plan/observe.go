@@ -92,8 +92,7 @@ func (d *Draft) assess(u *Unit) {
 		u.actual = base.observed
 	}
 	if u.record.Incomplete {
-		// All that a failed create is known to have taken is what only a create can take.
-		base = layer{diff.Only(at, base.sent, diff.CreateOnly), u.actual}
+		base = layer{taken(at, base.sent, u.actual), u.actual}
 		top = base
 	}
 	ignored := u.ignored()
@@ -103,7 +102,7 @@ func (d *Draft) assess(u *Unit) {
 	}
 	u.current = diff.WithWriteOnly(at, u.actual, top.sent)
 	u.sides = diff.Sides{Declared: u.declared, Previous: base.sent, Observed: base.view(at), Actual: u.current}
-	if u.read && !u.record.Leftover {
+	if u.read {
 		d.findDrift(u, top)
 	}
 	if u.Resource != nil && d.Mode == model.Reconcile {
@@ -115,6 +114,19 @@ func (d *Draft) assess(u *Unit) {
 			u.sides.Observed = u.sides.Observed.With(path[0].Field, nil)
 		}
 	}
+}
+
+// taken returns what a failed create is known to have taken: what only a create can take, and what the cloud shows.
+func taken(at model.Cursor, sent, actual model.Object) model.Object {
+	var shown []model.Path
+	for name, value := range sent {
+		if hint := at.Field(name); hint.WriteOnly && !hint.CreateOnly {
+			sent, shown = sent.With(name, unknowable), append(shown, model.PathTo(name))
+		} else if actual[name] != nil && diff.Satisfies(at.Field(name), value, actual[name]) {
+			shown = append(shown, model.PathTo(name))
+		}
+	}
+	return diff.Copy(diff.Only(at, sent, diff.CreateOnly), sent, shown)
 }
 
 // merged returns what the unit should look like, with the paths that others own left as they are.

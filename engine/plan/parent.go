@@ -79,7 +79,7 @@ func (d *Draft) foresee(u *Unit) model.Object {
 	}
 	if u.Resource != nil {
 		// Faults are left for Build to report, with the values that are then known.
-		declared, _ := d.evaluate(u.Schema, u.code, func(expression model.Value) model.Value {
+		declared, _ := d.evaluate(u.Schema, u.code, &d.expanded, func(expression model.Value) model.Value {
 			if reference, ok := expression.(model.Reference); ok {
 				if value := d.foresee(d.byAddress[reference.Address]).Lookup(reference.Property); value != nil {
 					return value

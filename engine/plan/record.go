@@ -103,6 +103,15 @@ func Leftover(record *model.Record) *model.Record {
 	return &leftover
 }
 
+// ownAddress returns a record's address, and for a leftover the one that it had, so that what was approved or
+// decided for it there still counts.
+func ownAddress(record *model.Record) model.Address {
+	if record.Leftover {
+		return record.Former
+	}
+	return record.Address
+}
+
 // recordedUses returns what a record's resource depends on, by its baseline or by a patch.
 func recordedUses(record *model.Record) []model.Address {
 	if record.Patch == nil {

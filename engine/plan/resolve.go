@@ -12,10 +12,10 @@ import (
 
 // resolve evaluates a unit's declaration with what is known of the units that it uses, and keeps the values that
 // its expressions took.
-func (d *Draft) resolve(u *Unit, code model.Object) (model.Object, []model.Binding, error) {
+func (d *Draft) resolve(u *Unit, code model.Object, expanded *expansion) (model.Object, []model.Binding, error) {
 	var missing error
 	var bindings []model.Binding
-	declared, fault := d.evaluate(u.Schema, code, func(expression model.Value) model.Value {
+	declared, fault := d.evaluate(u.Schema, code, expanded, func(expression model.Value) model.Value {
 		var value model.Value
 		switch e := expression.(type) {
 		case model.SecretName:

@@ -25,6 +25,9 @@ func (p *Plan) Review(stack string) model.Review {
 	}
 	for _, drift := range shown.Drift {
 		if drift.Decision != "" {
+			if u := p.byAddress[drift.Address]; u.Resource == nil {
+				drift.Address = ownAddress(u.Stored)
+			}
 			review.Operations = append(review.Operations, model.Operation{
 				Address: drift.Address, Subject: string(drift.Decision) + " " + drift.Path.String(), After: drift.ID,
 			})
@@ -34,7 +37,8 @@ func (p *Plan) Review(stack string) model.Review {
 }
 
 // operations splits a replacement into its deletion and its create, and counts the repair of a failed create as
-// that create, so that whatever is left of an approved plan after a failure is still approved.
+// that create, so that whatever is left of an approved plan after a failure is still approved. A value that the
+// repair overwrites may be somebody's work, so it counts as a change too.
 func (u *Unit) operations() []model.Operation {
 	var operations []model.Operation
 	if u.renamed() {
@@ -58,9 +62,13 @@ func (u *Unit) operations() []model.Operation {
 			Address: u.Address, Subject: "create", After: u.whole(u.declared, ""),
 			Source: u.whole(u.code, ""), Open: model.Holds[model.Unknown](u.declared),
 		})
-	case u.action == model.Update:
+	}
+	if u.action == model.Update {
 		sources := map[string]string{}
 		for _, change := range u.changes {
+			if u.record.Incomplete && (change.Before == nil || at.Along(change.Path, diff.WriteOnly)) {
+				continue
+			}
 			here, top := at.At(change.Path), change.Path[0].Field
 			operation := model.Operation{Address: u.Address, Subject: change.Path.String(), After: diff.Fingerprint(here, change.After)}
 			// What a write-only value was before is only ever a belief, which an interrupted update takes away.

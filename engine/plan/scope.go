@@ -36,6 +36,9 @@ func (p *Plan) findNeeds() {
 				need(here, user.Address.Stack)
 			}
 		}
+		for _, address := range u.unsettled() {
+			need(here, address.Stack)
+		}
 		if u.renamed() {
 			there := u.Stored.Address.Stack
 			p.stackPlans[there].Pending = true

@@ -1,9 +1,15 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/trueup-iac/trueup/engine/diff"
 	"github.com/trueup-iac/trueup/engine/model"
 )
+
+// unknowable stands for a write-only value that a resource may or may not have. It equals no declared value, so
+// a plan sends or removes it.
+var unknowable = model.Secret{Name: "unknown"}
 
 // Settle returns the events that close an intent whose call was interrupted or failed. old is the address's record,
 // if it has one, and read is what the cloud now holds under nativeID, or nil.
@@ -20,7 +26,7 @@ func (d *Draft) Settle(schema *model.Schema, old *model.Record, intent *model.In
 		if read == nil {
 			return []model.Event{{Abandon: address}}
 		}
-		made := withObserved(intent.Record, nativeID, fresh)
+		made := withObserved(intent.Record, nativeID, d.asCreated(schema.Root(), intent.Desired, fresh))
 		if old != nil && (old.NativeID != nativeID || old.Target != made.Target) {
 			return []model.Event{{Put: Leftover(old)}, {Put: made}}
 		}
@@ -34,6 +40,28 @@ func (d *Draft) Settle(schema *model.Schema, old *model.Record, intent *model.In
 	default:
 		return []model.Event{{Put: settled}}
 	}
+}
+
+// asCreated returns a late read of a new resource with the values that were sent wherever it contradicts them.
+// Somebody may have changed those since, so they have to show as drift and not join the baseline.
+func (d *Draft) asCreated(at model.Cursor, desired, fresh model.Object) model.Object {
+	visible := diff.Without(at, desired, diff.WriteOnly)
+	var contradicted []model.Path
+	for _, change := range d.unmet(at, visible, fresh) {
+		// What the cloud has only added may be a default, and nobody can have changed a create-only value.
+		onlyAdded := change.After == nil || len(change.Removed) > 0 && len(change.Added) == 0
+		if !onlyAdded && !at.Along(change.Path, diff.CreateOnly) {
+			contradicted = append(contradicted, change.Path)
+		}
+	}
+	return diff.Copy(fresh, visible, contradicted)
+}
+
+// unmet returns the changes that would make the values that a read has agree with those that were sent.
+func (d *Draft) unmet(at model.Cursor, desired, read model.Object) []model.PropertyChange {
+	sent, live := d.comparable(diff.Without(at, desired, diff.WriteOnly), read)
+	changes := diff.Compare(at, live, diff.Merge(at, model.Reconcile, diff.Sides{Declared: sent, Actual: live}))
+	return slices.DeleteFunc(changes, func(change model.PropertyChange) bool { return change.Before == nil })
 }
 
 // settled returns a record as it stands once an update or a delete is accounted for, or nil if its resource is gone.
@@ -71,9 +99,14 @@ func (d *Draft) settled(schema *model.Schema, old *model.Record, intent *model.I
 	if len(unlanded)+len(unprovable) == 0 {
 		return settled
 	}
-	// A write-only value is now either the old or the new one, so it is forgotten, and the next plan sends it.
+	// A write-only value is now either the old or the new one, so it is forgotten, and the next plan sends or removes it.
 	sent := diff.Copy(d.latest(schema, intent.Record).sent, was.sent, unlanded)
 	sent = diff.Copy(sent, diff.Without(at, sent, diff.WriteOnly), unprovable)
+	for _, path := range unprovable {
+		if at.Along(path, diff.WriteOnly) {
+			sent = path.Set(sent, unknowable)
+		}
+	}
 	if settled.Patch != nil {
 		settled.Patch.Sent = sent
 	} else {

@@ -28,6 +28,8 @@ type Unit struct {
 	uses    []*Unit
 	parents []*Unit
 	usedBy  []*Unit
+	// awaitedBy holds the addresses whose open intents use this unit.
+	awaitedBy []model.Address
 	// attachments holds the managed resources that show up in this one's lists.
 	attachments []attachment
 	// foreseen memoises Draft.foresee.

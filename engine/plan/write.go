@@ -50,7 +50,7 @@ func (p *Plan) Secrets(stacks []string) (sent []model.SecretName, needsKeeper bo
 
 // redeclare evaluates the unit again, now that what it uses has been written.
 func (p *Plan) redeclare(u *Unit) (err error) {
-	if u.declared, u.bindings, err = p.resolve(u, u.code); err != nil {
+	if u.declared, u.bindings, err = p.resolve(u, u.code, new(expansion)); err != nil {
 		return err
 	}
 	if model.Holds[model.Unknown](u.declared) {
@@ -128,12 +128,10 @@ func (w *Write) Done(nativeID string, read model.Object) *model.Record {
 
 // Unmet returns the written paths at which the cloud's answer is not what was sent. Call it after Done.
 func (w *Write) Unmet() []model.Path {
-	at := w.unit.Schema.Root()
-	sent, live := w.plan.comparable(diff.Without(at, w.Intent.Desired, diff.WriteOnly), w.unit.result)
 	written := diff.NewPathSet(w.Intent.Paths)
 	var unmet []model.Path
-	for _, change := range diff.Compare(at, live, diff.Merge(at, model.Reconcile, diff.Sides{Declared: sent, Actual: live})) {
-		if (w.Intent.Action == model.Create || written.Overlaps(change.Path)) && change.Before != nil {
+	for _, change := range w.plan.unmet(w.unit.Schema.Root(), w.Intent.Desired, w.unit.result) {
+		if w.Intent.Action == model.Create || written.Overlaps(change.Path) {
 			unmet = append(unmet, change.Path)
 		}
 	}
