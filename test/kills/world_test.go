@@ -103,7 +103,9 @@ func (w *world) killAt(at moment) (killed bool) {
 	set := w.setTrap(at, os.Kill)
 	set.victim <- w.start()
 	killed = w.wait()
-	if door, lasts := w.door.(*serviceDoor); set.disarm() && lasts {
+	sprung := set.disarm()
+	require.False(w.t, killed && !sprung, "something else killed the run")
+	if door, lasts := w.door.(*serviceDoor); sprung && lasts {
 		// A service outlives its work, so a kill that comes late still ends it.
 		door.service.Kill()
 		killed = true

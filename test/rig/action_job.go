@@ -53,7 +53,8 @@ func (a *Actions) Start(planned Job) *Job {
 		// A composite action passes an input that was left out as an empty variable.
 		"TRUEUP_KEEPER=", "TRUEUP_APP_ID=", "TRUEUP_APP_KEY=",
 	}, a.Env, job.Env)
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	// A job may have to wait for its turn behind several others.
+	ctx, cancel := context.WithTimeout(context.Background(), 4*patience)
 	a.host.Cleanup(cancel)
 	var err error
 	job.process, err = command(ctx, job.path("workspace"), job.path("home"), env, []string{"action"})
