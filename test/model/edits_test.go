@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	secretName model.SecretName = "TOKEN"
-	mostItems                   = 7
+	secretName = model.SecretName("TOKEN")
+	mostItems  = 7
 )
 
 // author writes commits. Its names and values never repeat, so that each says where it came from.

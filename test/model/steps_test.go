@@ -173,7 +173,8 @@ func (h *history) absorb() {
 
 func (h *history) patch() {
 	base := h.head()
-	code, said := base, ""
+	code := base
+	var said string
 	code.items = slices.Clone(base.items)
 	if len(code.items) == 0 || h.author.oneIn(3) {
 		said = h.author.add(&code, node)
