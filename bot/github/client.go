@@ -57,6 +57,9 @@ func Refused(err error) bool {
 	return hasStatus(err, http.StatusForbidden, http.StatusNotFound, http.StatusGone, http.StatusUnprocessableEntity)
 }
 
+// Missing reports whether GitHub knows no such thing.
+func Missing(err error) bool { return hasStatus(err, http.StatusNotFound) }
+
 func hasStatus(err error, statuses ...int) bool {
 	answer, ok := errors.AsType[*gh.ErrorResponse](err)
 	return ok && slices.Contains(statuses, answer.Response.StatusCode)
