@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/trueup-iac/trueup/engine/diff"
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -78,6 +80,17 @@ func (d *Draft) decideAppearance(u *Unit) bool {
 		u.kept = &promoted
 	}
 	return true
+}
+
+// disputed returns the baseline of a resource that a patch made before the code declared it. Where the two disagree
+// it has the code's value, so that the patch's shows as drift and is not overwritten unasked.
+func (u *Unit) disputed(patched layer) layer {
+	at := u.Schema.Root()
+	both := diff.Merge(at, model.PatchMode, diff.Sides{Declared: patched.sent, Actual: u.declared})
+	paths := diff.PathsOf(slices.DeleteFunc(diff.Compare(at, u.declared, both), func(change model.PropertyChange) bool {
+		return model.Holds[model.Unknown](change.Before)
+	}))
+	return layer{diff.Copy(patched.sent, u.declared, paths), diff.Copy(patched.observed, u.declared, paths)}
 }
 
 // sincePatch is what has happened to a resource that no code declares, since it was last told something.

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,6 +111,30 @@ func TestAPatchShowsAsDriftUntilItIsAbsorbedOrReverted(t *testing.T) {
 	result := w.apply(patched)
 	require.Equal(t, []string{"created extra absorb", "changed it Code absorb", "changed it Note absorb"}, drifts(result.Plan))
 	require.Empty(t, result.calls)
+}
+
+func TestCodeThatDisagreesWithWhatAPatchMadeNeedsADecision(t *testing.T) {
+	for decision, want := range map[model.Decision]string{model.Revert: `"a"`, model.Absorb: `"b"`} {
+		t.Run(string(decision), func(t *testing.T) {
+			w := newWorld(t)
+			w.apply(patch(w.thing(`note = "b"; holds { "x" }`)))
+			code := w.thing(`note = "a"; holds { "x"; "y" }; count = 2`)
+			simulation := w.simulate(code)
+			require.True(t, simulation.Blocked())
+			require.Equal(t, []string{"changed it Note", "created it absorb"}, slices.Sorted(slices.Values(drifts(simulation.Plan))))
+
+			decided := w.decide(code, choices{"Note": decision})
+			if decision == model.Absorb {
+				require.Equal(t, model.String("b"), w.carryOut(decided).Absorptions()[0].After["Note"])
+				w.apply(w.thing(`note = "b"; holds { "x"; "y" }; count = 2`))
+			} else {
+				w.apply(decided)
+			}
+			require.Equal(t, []string{"id-1"}, w.cloud.IDs())
+			require.Equal(t, want, w.live("Note"))
+			require.Equal(t, "2", w.live("Count"))
+		})
+	}
 }
 
 func TestAValueThatTheCloudRespellsSettles(t *testing.T) {

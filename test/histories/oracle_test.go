@@ -165,10 +165,6 @@ func (t trial) judgeLosses() {
 		if !last.byHand() && (!last.isPatch() || t.isPatch()) {
 			continue
 		}
-		// Declaring what a patch has made takes it over, and any other value in that code is a change like any other.
-		if last.isPatch() && t.lastChangeTo("Id").isPatch() && t.current[0].things[t.label] != nil {
-			continue
-		}
 		// Merging code that agrees with the cloud is a decision to keep what is there.
 		kept := slices.ContainsFunc(t.heads, func(h head) bool {
 			return h.at < t.at && h.things[t.label][property] == lost && (lost != "" || h.at > last.at)
