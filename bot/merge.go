@@ -133,11 +133,12 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 		return false, err
 	}
 	if len(decided.approved) > 0 {
-		if again, err := p.apply(ctx, decided.approved); again || err != nil {
+		// An earlier batch can outdate a later one. Its outcome has to be kept, or a failure would be repeated for ever.
+		if again, err = p.apply(ctx, decided.approved); err != nil || again && len(p.outcomes.Stacks) == 0 {
 			return again, err
 		}
 	}
-	return p.endWave(ctx, decided.held)
+	return p.endWave(ctx, decided.held, again)
 }
 
 // allowedRuling leaves out the decisions whose authors the rules refuse by now. A stack may have waited for long.

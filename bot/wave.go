@@ -24,8 +24,10 @@ type appliedStack struct {
 	Threads []int        `json:"threads,omitempty"`
 }
 
-// endWave reports, unless all went well and followers can now go. It says whether they can.
-func (p *pass) endWave(ctx context.Context, held []templates.Hold) (again bool, err error) {
+// endWave reports, unless all went well and more stacks can now go: followers, or approved ones that are left. It says
+// whether they can.
+func (p *pass) endWave(ctx context.Context, held []templates.Hold, left bool) (again bool, err error) {
+	again = left
 	succeeded := map[string]bool{}
 	for _, outcome := range p.outcomes.Stacks {
 		succeeded[outcome.Name] = outcome.Result == model.Succeeded

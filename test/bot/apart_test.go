@@ -94,3 +94,24 @@ func TestAnApplyThatCannotStartStopsOnlyItsStack(t *testing.T) {
 	w.requireSaid(pull, "Apply failed in 1 stack", "keeper", "`app` | ✅ applied")
 	w.requireDisk(files{"app": "2"})
 }
+
+func TestAStackThatFailsAloneIsNotTriedAgainForOneThatUsesIt(t *testing.T) {
+	w, service := prepare(t, infra)
+	useBucket(t, service)
+	service.Env = append(service.Env, "TRUEUP_SECRET_KEY=hush-hush-hush")
+	service.Start()
+	const folder = `new fs.Directory { label = "home"; name = "home"; stack = "base" }`
+	first := w.propose(stack("base", folder))
+	w.merge(first)
+	w.say(first, "/apply")
+
+	// The refusal of db parts the stacks, and the run of base then outdates the plan of web.
+	pull := w.propose(stack("base", folder, file("b", "1")), stack("db", holding("key", `formae.secret("KEY")`)),
+		stack("web", `new fs.File { label = "p"; name = "p"; content = "1"; directory = `+folder+`.res.path }`))
+	w.byHand("b", "in the way")
+	w.merge(pull)
+	w.requireDisk(files{"b": "in the way", "home/p": "1"})
+	require.Contains(t, w.repo.BotComments(pull)[1].Body, "Apply failed in 2 stacks")
+	w.requireSaid(pull, "Applied: 1 created")
+	w.requireCheck(main, "failure")
+}
