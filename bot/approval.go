@@ -1,26 +1,10 @@
 package bot
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/trueup-iac/trueup/engine/model"
 )
-
-// addDepartures lists each move between stacks under the stack that it leaves too. Otherwise whoever may confirm
-// the other stack could take a resource from under this one's rules, and change it on the way.
-func addDepartures(byStack map[string]model.Review) {
-	for _, name := range slices.Sorted(maps.Keys(byStack)) {
-		for _, operation := range byStack[name].Operations {
-			if operation.Subject != "rename" || operation.Address.Stack != name {
-				continue
-			}
-			if from, err := model.ParseAddress(operation.Before); err == nil && from.Stack != name {
-				byStack[from.Stack] = model.Review{Stack: from.Stack, Operations: append(byStack[from.Stack].Operations, operation)}
-			}
-		}
-	}
-}
 
 // narrowApprovals keeps only what was approved or shown of a new commit's plan. What that commit has taken back must
 // not stay approved for a later one, however long the stack waits.

@@ -23,9 +23,10 @@ type decision struct {
 func (p *pass) decide(ctx context.Context) (decision, error) {
 	plan := p.simulated.Plan
 	pending := slices.DeleteFunc(slices.Clone(plan.Stacks), func(s *model.StackPlan) bool { return !s.Pending && !s.Blocked })
-	p.takeReviews(pending)
+	p.reviews = map[string]model.Review{}
 	ruled := p.ruling()
 	for _, stack := range pending {
+		p.reviews[stack.Name] = p.simulated.Review(stack.Name)
 		p.takeNews(stack, ruled)
 	}
 	if err := p.retireStacks(ctx); err != nil {
@@ -61,20 +62,6 @@ func (p *pass) takeNews(plan *model.StackPlan, ruled ruling) {
 	// The plan of an apply that was cut short is not final until that has been settled.
 	if mayBeOutdated && stack.Applying == "" {
 		stack.narrowApprovals(p.reviews[plan.Name])
-	}
-}
-
-// takeReviews fingerprints the pending stacks, and puts what the new merges showed in the same form.
-func (p *pass) takeReviews(pending []*model.StackPlan) {
-	p.reviews = map[string]model.Review{}
-	for _, stack := range pending {
-		p.reviews[stack.Name] = p.simulated.Review(stack.Name)
-	}
-	addDepartures(p.reviews)
-	for _, arrived := range p.Arrivals {
-		if arrived.Review != nil {
-			addDepartures(arrived.Review.Stacks)
-		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/trueup-iac/trueup/engine/diff"
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -33,7 +35,25 @@ func (p *Plan) Review(stack string) model.Review {
 			})
 		}
 	}
+	review.Operations = append(review.Operations, p.departures(stack)...)
 	return review
+}
+
+// departures lists each move to another stack under the stack that it leaves too. Otherwise whoever may confirm the
+// other stack could take a resource from under this one's rules, and change it on the way.
+func (p *Plan) departures(stack string) []model.Operation {
+	var moves []model.Operation
+	for address := range p.State(stack).Records {
+		if u := p.byRecord[address]; u != nil && u.Address.Stack != stack {
+			moves = append(moves, u.renaming())
+		}
+	}
+	slices.SortFunc(moves, func(a, b model.Operation) int { return a.Address.Compare(b.Address) })
+	return moves
+}
+
+func (u *Unit) renaming() model.Operation {
+	return model.Operation{Address: u.Address, Subject: "rename", Before: u.Stored.Address.String()}
 }
 
 // operations splits a replacement into its deletion and its create, and counts the repair of a failed create as
@@ -42,7 +62,7 @@ func (p *Plan) Review(stack string) model.Review {
 func (u *Unit) operations() []model.Operation {
 	var operations []model.Operation
 	if u.renamed() {
-		operations = append(operations, model.Operation{Address: u.Address, Subject: "rename", Before: u.Stored.Address.String()})
+		operations = append(operations, u.renaming())
 	}
 	if u.action.Destructive() {
 		deletion := model.Operation{Address: u.Address, Subject: "delete", Before: diff.Hash(u.NativeID()), After: "replaced"}

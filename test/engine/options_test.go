@@ -37,6 +37,14 @@ func TestAResourceMovesBetweenStacksWithNoCloudCall(t *testing.T) {
 	require.Empty(t, w.apply(w.thing(`note = "a"`)).calls)
 }
 
+func TestAMoveIsReviewedUnderBothStacks(t *testing.T) {
+	w := newWorld(t)
+	w.apply(w.thing(`note = "a"`))
+	move := w.simulate(w.code(`new formae.Stack { label = "web" } new mem.Thing { label = "it"; note = "a"; alias = "app/Mem::Test::Thing/it" }`))
+	require.Len(t, move.Review("app").Operations, 1)
+	require.Equal(t, move.Review("web").Operations, move.Review("app").Operations)
+}
+
 func TestLiftingProtectionTakesAnApplyOfItsOwn(t *testing.T) {
 	w := newWorld(t)
 	w.apply(w.thing(`protect = true; zone = "a"`))
