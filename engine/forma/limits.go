@@ -64,7 +64,8 @@ func (e *Evaluator) explainLimit(err error, file string) error {
 	case errors.Is(err, errOutOfMemory):
 		problem.Message = fmt.Sprintf("the evaluation needs more than its memory limit of %d MiB", e.options.MaxMemory>>20)
 	case errors.Is(err, errCrowdedOut):
-		problem.Message = fmt.Sprintf("evaluations passed the memory limit of %d MiB that they share on this machine, "+
+		// It depends on what else ran, so it must not pass for a fault in the code, which a merge never tries again.
+		return fmt.Errorf("evaluations passed the memory limit of %d MiB that they share on this machine, "+
 			"and this project's held the most", e.options.SharedMemory>>20)
 	case errors.Is(err, errTooLarge):
 		problem.Message = fmt.Sprintf("the declarations pass the limit of %d entries or %d MiB", maxEntries, maxResultSize>>20)

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trueup-iac/trueup/engine/forma"
+	"github.com/trueup-iac/trueup/engine/model"
 )
 
 func TestMemoryHogsShareOneBoundAndHarmNoOtherOwner(t *testing.T) {
@@ -26,6 +27,7 @@ func TestMemoryHogsShareOneBoundAndHarmNoOtherOwner(t *testing.T) {
 			ctx := forma.WithAccount(t.Context(), forma.Account{Owner: "greedy", Simulation: true})
 			_, err := evaluator.Evaluate(ctx, greedy.fs(), mainFile)
 			assert.ErrorContains(t, err, "memory limit of 300 MiB that they share")
+			assert.NotErrorAs(t, err, new(model.Problems), "it may pass by itself")
 		})
 	}
 	for _, account := range []forma.Account{{Owner: "other", Simulation: true}, {Owner: "greedy"}} {
