@@ -28,6 +28,8 @@ func (e *Engine) noteRestoration(ctx context.Context, s *Simulation, contents *s
 		}
 		for _, change := range stack.Changes {
 			if doubted && change.Action == model.Create {
+				// What reads as deleted may have been made again under another id, so no policy creates it unasked.
+				stack.Restorable = false
 				s.Doubted = append(s.Doubted, change.Address)
 				s.Warnings = append(s.Warnings, model.Warning{Stack: stack.Name, Address: change.Address, Message: fmt.Sprintf(
 					"State was restored from a backup of %s. If this was created after that, set `adopt` to its id, or it is made a second time.",
