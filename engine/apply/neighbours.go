@@ -40,7 +40,8 @@ func (r *run) checkNeighbours(ctx context.Context) error {
 			continue
 		}
 		running := now.LastRun != nil && now.LastRun.Result == ""
-		if running && (used[name] || slices.ContainsFunc(now.LastRun.Uses, func(stack string) bool { return losing[stack] })) {
+		// A forget is never a stack's last run, so only the lease tells whether a used stack is about to lose records.
+		if used[name] || running && slices.ContainsFunc(now.LastRun.Uses, func(stack string) bool { return losing[stack] }) {
 			if err := r.Store.CheckIdle(ctx, now); err != nil {
 				return err
 			}

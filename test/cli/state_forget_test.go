@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trueup-iac/trueup/engine/model"
+	"github.com/trueup-iac/trueup/state"
 )
 
 func TestForgetLeavesTheResourceAndAdoptTakesItBack(t *testing.T) {
@@ -110,4 +111,25 @@ func TestForgetDropsAnUnknownCreate(t *testing.T) {
 
 	require.Contains(t, p.MustRun("state", "forget", "b", "--yes").Stdout, "may have made a resource")
 	require.Equal(t, []string{"create app/b"}, p.apply().actions())
+}
+
+// By then the forget may have looked for users, and found none.
+func TestApplyWaitsForAForgetInAStackThatItUses(t *testing.T) {
+	p := newProject(t)
+	p.shareDirectory("v1")
+	p.apply("base.pkl")
+	store := p.openState(p.Path(".trueup/state"), state.Options{LeaseTerm: time.Hour})
+	contents, err := store.Load(t.Context())
+	require.NoError(t, err)
+	run := model.Run{Mode: model.ForgetMode, Started: time.Now()}
+	log, err := store.Begin(t.Context(), contents.Stacks["base"], run)
+	require.NoError(t, err)
+
+	waiting := p.onTerminal(p.Command("apply", "--yes", "main.pkl"))
+	waiting.until("Waiting")
+	require.False(t, p.Exists("v1/index.html"))
+	run.Result = model.Skipped
+	require.NoError(t, log.End(run))
+	waiting.requireExit(0)
+	p.requireSettled()
 }
