@@ -136,6 +136,15 @@ func createDocument[T any](ctx context.Context, s *Store, key string, value T) (
 	return s.create(ctx, key, data, briefly)
 }
 
+// putDocument writes an object that holds one value, in place of any other.
+func putDocument[T any](ctx context.Context, s *Store, key string, value T) error {
+	data, err := pack(key, value, nil)
+	if err != nil {
+		return err
+	}
+	return s.retry(ctx, "writing", key, briefly, func() error { return s.objects.put(ctx, key, data) })
+}
+
 // settleDocument offers a value, and returns that of whichever writer came first.
 func settleDocument[T any](ctx context.Context, s *Store, key string, offer T) (T, error) {
 	if won, err := createDocument(ctx, s, key, offer); won || err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -54,4 +55,35 @@ func TestExportLosesNothingThatMovesBetweenStacks(t *testing.T) {
 			require.Equal(t, 1, len(load(t, restored, "from").Records)+len(load(t, restored, "to").Records))
 		})
 	}
+}
+
+func exported(t *testing.T, s *Store) *bytes.Reader {
+	var backup bytes.Buffer
+	_, err := s.Export(t.Context(), &backup, nil)
+	require.NoError(t, err)
+	return bytes.NewReader(backup.Bytes())
+}
+
+func TestImportOverALogThatLostItsEndIsNoRestore(t *testing.T) {
+	s, ctx, log := open(t, memURL(), Options{}), t.Context(), logPrefix("net")
+	apply(t, s, "net")
+	backup := exported(t, s)
+	apply(t, s, "net", put("net", 0))
+	for position := uint64(3); position <= 5; position++ {
+		require.NoError(t, s.remove(ctx, logKey(log, position, entrySuffix)))
+	}
+	importing := func(s *Store, options ImportOptions) error {
+		_, err := s.Import(ctx, io.NewSectionReader(backup, 0, backup.Size()), options)
+		return err
+	}
+	require.ErrorContains(t, importing(s, ImportOptions{UpToDate: true}), "import into an empty")
+	// Success would promise that creates are asked about, and here they would not be.
+	require.NoError(t, s.remove(ctx, endKey(log, 5)))
+	require.ErrorContains(t, importing(s, ImportOptions{}), "import into an empty")
+
+	empty := open(t, memURL(), Options{})
+	require.NoError(t, importing(empty, ImportOptions{}))
+	require.NoError(t, importing(empty, ImportOptions{}))
+	assert.Contains(t, allKeys(t, empty), endKey(log, 2))
+	assert.NotContains(t, allKeys(t, empty), endKey(log, 5))
 }

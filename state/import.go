@@ -61,7 +61,7 @@ func (s *Store) Import(ctx context.Context, from io.ReadSeeker, options ImportOp
 		return nil, err
 	}
 	if !underWay {
-		return &b.Backup, s.checkImported(ctx, from, b, move)
+		return &b.Backup, s.checkImported(ctx, from, b, move, options)
 	}
 	if err := s.eachAgain(ctx, from, b, s.importObject); err != nil {
 		return nil, err
@@ -122,12 +122,21 @@ func (s *Store) anyObject(ctx context.Context) (found string, err error) {
 }
 
 // checkImported lets an import that was killed after its last write be run again like any other.
-func (s *Store) checkImported(ctx context.Context, from io.ReadSeeker, b *checkedBackup, move *keyMove) error {
+func (s *Store) checkImported(ctx context.Context, from io.ReadSeeker, b *checkedBackup, move *keyMove, options ImportOptions) error {
 	key, err := s.anyObject(ctx)
 	if err != nil {
 		return err
 	}
 	if same, err := s.endsAs(ctx, b); !same {
+		return cmp.Or(err, s.occupied(key))
+	}
+	// State that has lost all that came after the backup has the same logs, and is no import of it.
+	if _, err := s.Load(ctx); errors.As(err, new(*UnreadableError)) {
+		return errors.Join(s.occupied(key), err)
+	} else if err != nil {
+		return err
+	}
+	if restored, err := s.Restoration(ctx); err != nil || !options.UpToDate && !restored.Taken.Equal(b.Taken) {
 		return cmp.Or(err, s.occupied(key))
 	}
 	err = s.eachAgain(ctx, from, b, func(ctx context.Context, key string, data []byte) error {
@@ -205,7 +214,8 @@ func (s *Store) endImport(ctx context.Context, b *checkedBackup, owner marker) e
 		return err
 	}
 	if b.restored != nil {
-		if _, err := createDocument(ctx, s, restoredKey, b.restored); err != nil {
+		// An attempt that was killed may have left another, with other options.
+		if err := putDocument(ctx, s, restoredKey, b.restored); err != nil {
 			return err
 		}
 	}
@@ -215,9 +225,5 @@ func (s *Store) endImport(ctx context.Context, b *checkedBackup, owner marker) e
 		}
 		return s.remove(ctx, markerKey)
 	}
-	data, err := pack(markerKey, owner, nil)
-	if err != nil {
-		return err
-	}
-	return s.retry(ctx, "writing", markerKey, briefly, func() error { return s.objects.put(ctx, markerKey, data) })
+	return putDocument(ctx, s, markerKey, owner)
 }

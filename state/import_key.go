@@ -40,11 +40,7 @@ func (s *Store) prepareKey(ctx context.Context, stored *wrappedKey, oldKeeper st
 		return move, nil
 	}
 	return move, withKeeper(ctx, s, false, func(keeper *secrets.Keeper) error {
-		wrapped, err := keeper.Encrypt(ctx, move.dataKey)
-		if err == nil {
-			_, err = keeper.Decrypt(ctx, wrapped)
-		}
-		if err != nil {
+		if _, err := wrap(ctx, keeper, move.dataKey); err != nil {
 			return fmt.Errorf("wrapping the backup's key with the keeper: %w", err)
 		}
 		return nil
@@ -65,9 +61,9 @@ func (m *keyMove) store(ctx context.Context, s *Store) error {
 		return nil
 	}
 	err := withKeeper(ctx, s, true, func(keeper *secrets.Keeper) error {
-		wrapped, err := keeper.Encrypt(ctx, m.dataKey)
+		wrapped, err := wrap(ctx, keeper, m.dataKey)
 		if err == nil {
-			_, err = createDocument(ctx, s, dataKeyKey, wrappedKey{wrapped})
+			_, err = createDocument(ctx, s, dataKeyKey, wrapped)
 		}
 		return err
 	})

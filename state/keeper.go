@@ -99,15 +99,20 @@ func (s *Store) keyOfSealedSecrets(ctx context.Context) (stored wrappedKey, foun
 // createDataKey returns the key of whichever process came first.
 func (s *Store) createDataKey(ctx context.Context, keeper *secrets.Keeper) (wrappedKey, error) {
 	key := randomKey()
-	wrapped, err := keeper.Encrypt(ctx, key[:])
-	if err == nil {
-		// The key is stored for good, so it must not be bound to a keeper that only encrypts.
-		_, err = keeper.Decrypt(ctx, wrapped)
-	}
+	wrapped, err := wrap(ctx, keeper, key[:])
 	if err != nil {
 		return wrappedKey{}, fmt.Errorf("wrapping a new key with the keeper: %w", err)
 	}
-	return settleDocument(ctx, s, dataKeyKey, wrappedKey{wrapped})
+	return settleDocument(ctx, s, dataKeyKey, wrapped)
+}
+
+// wrap also unwraps: a key is stored for good, so it must not be bound to a keeper that only encrypts.
+func wrap(ctx context.Context, keeper *secrets.Keeper, key []byte) (wrappedKey, error) {
+	wrapped, err := keeper.Encrypt(ctx, key)
+	if err == nil {
+		_, err = keeper.Decrypt(ctx, wrapped)
+	}
+	return wrappedKey{wrapped}, err
 }
 
 func (s *Store) openKeeper(ctx context.Context, create bool) (*secrets.Keeper, error) {

@@ -22,14 +22,10 @@ func PutNote[T any](ctx context.Context, s *Store, value T, key ...string) error
 	if err != nil {
 		return err
 	}
-	data, err := pack(object, note[T]{key, value}, nil)
-	if err != nil {
-		return err
-	}
 	if err := checkTurn(ctx); err != nil {
 		return err
 	}
-	return s.retry(ctx, "writing", object, briefly, func() error { return s.objects.put(ctx, object, data) })
+	return putDocument(ctx, s, object, note[T]{key, value})
 }
 
 // GetNote returns the value under a key. Under "pulls", one that cannot be read is not found: see Options.PassedOver.
