@@ -3,6 +3,7 @@ package model_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/trueup-iac/trueup/engine/model"
 )
@@ -60,7 +61,9 @@ func (h *history) decided(drift model.Drift) {
 		edit.decided = edit.decided || whole[edit.name] == edit.value || whole == nil && drift.Live == edit.value
 	}
 	for id, gone := range h.vanished {
-		if len(drift.Path) == 0 && drift.Live == nil && gone.Type == drift.Address.Type {
+		// The resource may have been renamed since, and its label then still starts with its Who.
+		who, _, _ := strings.Cut(gone.Label, "-")
+		if was, _ := drift.Recorded.(model.Object); len(drift.Path) == 0 && drift.Live == nil && was.Text("Who") == who {
 			delete(h.vanished, id)
 		}
 	}
