@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/trueup-iac/trueup/engine"
+	"github.com/trueup-iac/trueup/engine/apply"
 	"github.com/trueup-iac/trueup/engine/model"
 	"github.com/trueup-iac/trueup/state"
 )
@@ -49,7 +50,11 @@ func untilNotOvertaken(ctx context.Context, c *console, w *workspace, try func()
 				return err
 			}
 		}
-		c.err.notice("State has changed since that plan was made. Simulating again.")
+		cause := "State has changed since that plan was made."
+		if errors.Is(err, apply.ErrChanged) {
+			cause = "A resource that the plan destroys has changed since it was shown."
+		}
+		c.err.notice(cause + " Simulating again.")
 	}
 }
 

@@ -150,3 +150,21 @@ func TestAPlanThatWasOvertakenIsShownAndConfirmedAgain(t *testing.T) {
 	require.False(t, p.Exists("a.txt"))
 	p.requireSettled()
 }
+
+func TestAHandEditAtThePromptIsNotDestroyed(t *testing.T) {
+	p := newProject(t)
+	p.declare(`local a = new fs.File { label = "a"; name = "a.txt"; content = "mine" }`, "a",
+		`new fs.File { label = "b"; name = "b.txt"; content = a.res.path }`)
+	p.apply()
+	p.declare()
+	running := p.onTerminal(p.Command("apply"))
+	running.until("Apply")
+
+	p.Write("a.txt", "by hand")
+	running.answer("y\n")
+	running.until("A resource that the plan destroys has changed")
+	require.Contains(t, running.reply(driftPrompt, "s\n"), "by hand")
+	running.requireExit(3)
+	require.Equal(t, "by hand", p.Read("a.txt"))
+	require.True(t, p.Exists("b.txt"))
+}
