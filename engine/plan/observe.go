@@ -84,7 +84,7 @@ func (d *Draft) assess(u *Unit) {
 	}
 	if d.Mode == model.PatchMode {
 		base = top
-	} else if u.read && u.Resource != nil && u.record.Revision == 0 && u.record.Patch != nil {
+	} else if u.read && u.Resource != nil && u.record.Revision == 0 && u.record.Patch != nil && !u.record.Incomplete {
 		base = u.disputed(base)
 	}
 	// Masked again, since the code or the schema may have made more of it secret.

@@ -71,6 +71,14 @@ func TestAPatchDoesNotPassForTheRepairOfAFailedCreate(t *testing.T) {
 	require.ErrorContains(t, err, "its create failed")
 }
 
+func TestCodeRepairsWhatAPatchFailedToCreate(t *testing.T) {
+	w := newWorld(t)
+	w.failAfterCreating(patch(w.thing(`note = "a"; count = 1`)))
+	w.apply(w.thing(`note = "b"`))
+	require.Equal(t, `"b"`, w.live("Note"))
+	require.Nil(t, w.cloud.Get("id-1")["Count"])
+}
+
 func TestAWriteOnlyValueThatIsInDoubtIsNotForgotten(t *testing.T) {
 	w := newWorld(t)
 	with, without := w.thing(`code = "v1"`), w.thing("")
