@@ -16,12 +16,13 @@ import (
 // supervisor is the command that pkl-go runs. pkl-go hands its child the whole environment, does not tell its id, and
 // can panic when it dies. So this script starts pkl with limits and no environment, sends its id and its errors to a
 // named pipe, and outlives it until pkl-go hangs up. The limit on processor time ends a runaway whose parent was killed.
+// The pipe is opened both ways, since opening it only to write would wait for ever on a parent that is gone.
 const supervisor = `
 report=$1 kibibytes=$2 seconds=$3 program=$4
 [ "$5" = --version ] && exec /usr/bin/env -i /bin/sh -c 'exec "$0" --version' "$program"
 exec 2>/dev/null
 ulimit -c 0; ulimit -d "$kibibytes"; ulimit -t "$seconds"
-(exec /usr/bin/env -i /bin/sh -c 'echo $$ >&2; exec "$0" server' "$program" 2>"$report")
+(exec /usr/bin/env -i /bin/sh -c 'echo $$ >&2; exec "$0" server' "$program" 2<>"$report")
 command -p cat 3>&1 >/dev/null
 `
 
