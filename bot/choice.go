@@ -68,6 +68,11 @@ type ruling struct {
 	secrets []string
 }
 
+// add takes in a later ruling.
+func (r *ruling) add(later ruling) {
+	r.Stacks, r.Choices = append(r.Stacks, later.Stacks...), append(r.Choices, later.Choices...)
+}
+
 func (r *Repository) rulingOf(ctx context.Context, pull github.Pull) (ruling, error) {
 	proposal, err := r.proposalOf(ctx, pull)
 	if err != nil {

@@ -94,11 +94,11 @@ func (l *ledger) ruling() ruling {
 	var all ruling
 	for name, stack := range l.Stacks {
 		if len(stack.Choices) > 0 {
-			all.Stacks, all.Choices = append(all.Stacks, name), append(all.Choices, stack.Choices...)
+			all.add(ruling{Stacks: []string{name}, Choices: stack.Choices})
 		}
 	}
 	for _, arrived := range l.Arrivals {
-		all.Stacks, all.Choices = append(all.Stacks, arrived.Ruling.Stacks...), append(all.Choices, arrived.Ruling.Choices...)
+		all.add(arrived.Ruling)
 	}
 	return all
 }

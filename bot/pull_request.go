@@ -68,12 +68,7 @@ func (r *Repository) endAbandonedCheck(ctx context.Context, pull github.Pull, la
 	if last.Head == "" || last.Posted || pull.Open && pull.Head == last.Head {
 		return nil
 	}
-	err := r.offerNotice(ctx, github.Subject{Commit: last.Head, Pull: pull.Number}, github.Neutral, templates.Overtaken)
-	if github.Refused(err) {
-		// The commit is gone, and its check with it.
-		return nil
-	}
-	return err
+	return r.endLeftCheck(ctx, github.Subject{Commit: last.Head, Pull: pull.Number}, github.Neutral, templates.Overtaken)
 }
 
 // forgetPull leaves a merged pull request's review and choices for the merge flow to use up. What one that was not

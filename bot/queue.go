@@ -58,12 +58,7 @@ func (r *Repository) endDequeuedCheck(ctx context.Context, pull int, entries []g
 	if err != nil || commit == "" || slices.ContainsFunc(entries, func(entry github.QueueEntry) bool { return entry.Commit == commit }) {
 		return err
 	}
-	err = r.offerNotice(ctx, github.Subject{Commit: commit, Pull: pull}, github.Cancelled, templates.Dequeued)
-	if github.Refused(err) {
-		// The commit is gone, and its check with it.
-		return nil
-	}
-	return err
+	return r.endLeftCheck(ctx, github.Subject{Commit: commit, Pull: pull}, github.Cancelled, templates.Dequeued)
 }
 
 // groupOf returns an entry with those ahead of it, in the order in which they land.
@@ -144,7 +139,7 @@ func (r *Repository) gatherBatch(ctx context.Context, group []github.QueueEntry)
 			return nil, err
 		}
 		b.members = append(b.members, pull.Number)
-		b.ruled.Stacks, b.ruled.Choices = append(b.ruled.Stacks, ruled.Stacks...), append(b.ruled.Choices, ruled.Choices...)
+		b.ruled.add(ruled)
 	}
 	entry := group[len(group)-1]
 	var err error

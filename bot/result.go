@@ -58,6 +58,18 @@ func (r *Repository) offerNotice(
 	return r.GitHub.OfferCheck(ctx, subject, said.Check)
 }
 
+// endLeftCheck is offerNotice for a commit that has been left behind, and may no longer exist.
+func (r *Repository) endLeftCheck(
+	ctx context.Context, subject github.Subject, conclusion github.Conclusion, notice templates.Notice,
+) error {
+	err := r.offerNotice(ctx, subject, conclusion, notice)
+	if github.Refused(err) {
+		// The commit is gone, and its check with it.
+		return nil
+	}
+	return err
+}
+
 // marker is the hidden first line by which the bot knows one of its own posts again.
 func marker(name string) string { return "<!-- trueup:" + name + " -->" }
 
